@@ -1,0 +1,116 @@
+package infra
+
+import (
+	"context"
+	"io"
+	"time"
+)
+
+// A Terminator destroys machines.
+type Terminator interface {
+	// Terminate cuts the machine's power for good and returns once it is off.
+	// Its group shrinks by one. The Node object is left alone.
+	Terminate(ctx context.Context, node string) error
+}
+
+// A PowerSwitch turns machines off and on. Their own storage survives.
+type PowerSwitch interface {
+	// PowerOff cuts the power, with no shutdown, and returns once it is off.
+	PowerOff(ctx context.Context, node string) error
+	// PowerOn returns once the machine's kubelet has reported Ready again.
+	PowerOn(ctx context.Context, node string) error
+}
+
+// A Scaler grows node groups.
+type Scaler interface {
+	// AddNode returns once the new node is Ready and has every loaded image.
+	AddNode(ctx context.Context, group string) (Node, error)
+}
+
+// A Partitioner cuts running machines off from the API server. Their pods and
+// disks go on working.
+type Partitioner interface {
+	CutOff(ctx context.Context, node string) error
+	Reconnect(ctx context.Context, node string) error
+}
+
+// An Executor runs commands as root on machines. wedge's agent is serving on
+// each of them, and is on the PATH.
+type Executor interface {
+	// Exec returns when the command ends. Its error includes what the command
+	// wrote to standard error.
+	Exec(ctx context.Context, machine string, cmd Command) error
+}
+
+// A Command is a program and its arguments; no shell reads them.
+type Command struct {
+	Args   []string
+	Stdin  io.Reader
+	Stdout io.Writer
+}
+
+// A ControlPlaneHost runs the control plane and the disk service on a machine
+// that it can reach, and can hold its components' API requests.
+type ControlPlaneHost interface {
+	Executor
+	// ControlPlane is that machine's name, for Exec.
+	ControlPlane() string
+}
+
+// An ImageLoader makes images available to every node, present and future.
+type ImageLoader interface {
+	// LoadImage takes an archive of one tagged image, as `docker save` writes
+	// it, and returns the name under which pods find the image.
+	LoadImage(ctx context.Context, archive string) (string, error)
+}
+
+// A Clock moves the control plane's timers ahead of real time.
+type Clock interface {
+	// Advance waits for the control plane to finish the work in hand, and then
+	// moves its clock forward by a whole number of seconds.
+	Advance(ctx context.Context, by time.Duration) error
+}
+
+// An Upgrader changes the version of a running cluster in place.
+type Upgrader interface {
+	UpgradeControlPlane(ctx context.Context, version string) error
+	// UpgradeKubelet restarts the kubelet as the new version; containers keep running.
+	UpgradeKubelet(ctx context.Context, node, version string) error
+}
+
+// A Tenant has a share of a cluster that is not its own, or that outlives it.
+// A trial there keeps to the namespace, and to the nodes that Nodes lists.
+type Tenant interface {
+	// Namespace exists, and Delete removes it.
+	Namespace() string
+	// StorageClass is the class that claims are to use, or empty if there is none.
+	StorageClass() string
+	// WillLabel is told before a label of a node is set or removed, so that the
+	// change can be undone even after a crash. An error that wraps
+	// errors.ErrUnsupported forbids the change, here and in WillDisrupt.
+	WillLabel(ctx context.Context, node, key string) error
+	// WillDisrupt is told before a node is tainted, cordoned, drained or deleted.
+	WillDisrupt(ctx context.Context, node string) error
+}
+
+// An Inventory is a Provider that finds its clusters with no help from the
+// process that made them.
+type Inventory interface {
+	List(ctx context.Context) ([]Listing, error)
+	// Remove deletes a cluster, or what is left of one.
+	Remove(ctx context.Context, name string) error
+}
+
+// A Listing describes one cluster of an Inventory.
+type Listing struct {
+	Name       string    `json:"name"`
+	Provider   string    `json:"provider"`
+	Run        string    `json:"run"`
+	Kubernetes string    `json:"kubernetes"`
+	Kubeconfig string    `json:"kubeconfig,omitempty"`
+	Created    time.Time `json:"created"`
+	// Kept clusters were meant to outlive the process that created them.
+	Kept bool `json:"kept"`
+	// InUse is true while that process is alive.
+	InUse bool `json:"inUse"`
+}

@@ -1,0 +1,113 @@
+// Package api holds the messages that pass between wedge and its programs
+// inside a cluster's machines. It depends on the standard library alone.
+package api
+
+import "time"
+
+// The programs that run inside machines.
+const (
+	AgentProgram  = "wedge-agent"
+	DiskProgram   = "wedge-disk"
+	RemedyProgram = "wedge-remedy"
+)
+
+// A Method is one thing that the agent does, with the types that go in and
+// come out. `wedge-agent call NAME` reads In as JSON and prints Out.
+type Method[In, Out any] struct{ Name string }
+
+// None is the input or output of a method that has none.
+type None struct{}
+
+// The agent's methods.
+var (
+	// DefineService adds a service, or replaces and restarts one of the same name.
+	DefineService = Method[Service, ServiceStatus]{"define-service"}
+	// StopService, StartService and DescribeService also know the services
+	// that the machine runs without the agent: systemd units and static pods.
+	StopService     = Method[Named, ServiceStatus]{"stop-service"}
+	StartService    = Method[Named, ServiceStatus]{"start-service"}
+	DescribeService = Method[Named, ServiceStatus]{"describe-service"}
+
+	// Intercept restarts a service with its API requests routed through the
+	// agent's proxy. It does nothing if they already are.
+	Intercept = Method[Named, None]{"intercept"}
+	// PlaceHold, DescribeHold and ReleaseHold act on an intercepted service.
+	PlaceHold    = Method[Hold, None]{"place-hold"}
+	DescribeHold = Method[Named, HoldStatus]{"describe-hold"}
+	ReleaseHold  = Method[Named, HoldStatus]{"release-hold"}
+
+	// CutOff drops the machine's packets to the API server, and returns once it
+	// has seen that a connection fails.
+	CutOff    = Method[Endpoints, None]{"cut-off"}
+	Reconnect = Method[None, None]{"reconnect"}
+
+	CreateLocalDisks  = Method[LocalDiskNames, []LocalDisk]{"create-local-disks"}
+	ListLocalDisks    = Method[None, []LocalDisk]{"list-local-disks"}
+	ObstructLocalDisk = Method[Obstruction, None]{"obstruct-local-disk"}
+	// ReclaimLocalDisk does what an operator does with a released disk: unmount
+	// it, format it and mount it again. A refusal is a result, not an error.
+	ReclaimLocalDisk = Method[Named, Reclaim]{"reclaim-local-disk"}
+)
+
+// Named picks a service, hold or disk.
+type Named struct {
+	Name string `json:"name"`
+}
+
+// Names of the services that faults stop, start and intercept.
+const (
+	Kubelet           = "kubelet"
+	DiskDriver        = "disk-driver"
+	APIServer         = "kube-apiserver"
+	ControllerManager = "kube-controller-manager"
+	Scheduler         = "kube-scheduler"
+	DiskBackend       = "disk-backend"
+	Provisioner       = "provisioner"
+)
+
+// LogDir holds a NAME.log for each service that the agent runs.
+const LogDir = "/var/log/wedge"
+
+// A Service is a program that the agent keeps running.
+type Service struct {
+	Name    string   `json:"name"`
+	Command []string `json:"command"`
+	Env     []string `json:"env,omitempty"`
+	// Kubeconfig is the file from which the program learns of the API server.
+	// Intercept rewrites it, so no two services share one.
+	Kubeconfig string `json:"kubeconfig,omitempty"`
+	// Stopped services wait for StartService.
+	Stopped bool `json:"stopped,omitempty"`
+	// FastClock services see the clock that the agent can advance.
+	FastClock bool `json:"fastClock,omitempty"`
+}
+
+// ServiceStatus has the process of a service; PID is zero while it is stopped.
+type ServiceStatus struct {
+	PID int `json:"pid"`
+}
+
+// A Hold delays the matching API requests of one service and lets the rest pass.
+type Hold struct {
+	Name    string `json:"name"`
+	Service string `json:"service"`
+	// Resource is a plural such as nodes, or nodes/status.
+	Resource string `json:"resource"`
+	// Verbs are Kubernetes' own: get, list, watch, create, update, patch and
+	// delete. A held watch that is already open stalls. A watch that begins
+	// with the existing objects counts as a list as well.
+	Verbs []string `json:"verbs"`
+	// Delay is how long each request waits. Zero means until the release.
+	Delay time.Duration `json:"delay,omitempty"`
+}
+
+// HoldStatus counts what a hold has caught, and how much of that still waits.
+type HoldStatus struct {
+	Caught  int `json:"caught"`
+	Waiting int `json:"waiting"`
+}
+
+// Endpoints are the API server's addresses as the machine dials them, each as host:port.
+type Endpoints struct {
+	Addresses []string `json:"addresses"`
+}
