@@ -1,0 +1,96 @@
+//go:build linux
+
+package clock
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+)
+
+type thread struct{ pid, tid int }
+
+// A census keeps the stat file of each thread of some processes open, since
+// they are read many times a second.
+type census struct {
+	stats map[thread]*os.File
+}
+
+// update makes the census that of these processes. One that has ended has no threads.
+func (c *census) update(pids []int) {
+	stats := make(map[thread]*os.File, len(c.stats))
+	for _, pid := range pids {
+		for _, t := range threadsOf(pid) {
+			if stats[t] != nil {
+				continue
+			}
+			if stat := c.stats[t]; stat != nil {
+				stats[t] = stat
+				delete(c.stats, t)
+			} else if stat, err := os.Open(fmt.Sprintf("/proc/%d/task/%d/stat", t.pid, t.tid)); err == nil {
+				stats[t] = stat
+			}
+		}
+	}
+	for _, stat := range c.stats {
+		stat.Close()
+	}
+	c.stats = stats
+}
+
+func threadsOf(pid int) []thread {
+	dir, err := os.Open(fmt.Sprintf("/proc/%d/task", pid))
+	if err != nil {
+		return nil
+	}
+	defer dir.Close()
+	names, _ := dir.Readdirnames(-1) // fails only if the process has just ended
+	threads := make([]thread, 0, len(names))
+	for _, name := range names {
+		if tid, err := strconv.Atoi(name); err == nil {
+			threads = append(threads, thread{pid, tid})
+		}
+	}
+	return threads
+}
+
+// idle reports that no thread runs, waits for a processor or waits for a disk.
+func (c *census) idle() bool {
+	// Work can pass from a thread not yet read to one already read, so look twice.
+	for range 2 {
+		for _, stat := range c.stats {
+			if state := stateOf(stat); state == 'R' || state == 'D' {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// stateOf reads "tid (name) S ...". A thread that has ended has no state.
+func stateOf(stat *os.File) byte {
+	var head [64]byte
+	n, err := unix.Pread(int(stat.Fd()), head[:], 0)
+	if err != nil {
+		return 0
+	}
+	if at := bytes.LastIndexByte(head[:n], ')') + 2; at < n {
+		return head[at]
+	}
+	return 0
+}
+
+// wake interrupts the process's sleeps, whose lengths the kernel was given
+// before the clock moved. Go ignores a stray SIGURG, reads the clock again and
+// runs what is due. Any thread may be the one that sleeps for the timers (in
+// epoll, or before Go 1.14 on a futex), so each gets a signal of its own.
+func (c *census) wake(pid int) {
+	for t := range c.stats {
+		if t.pid == pid {
+			_ = unix.Tgkill(t.pid, t.tid, unix.SIGURG) // fails only if it has ended
+		}
+	}
+}
