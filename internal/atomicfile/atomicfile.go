@@ -1,0 +1,25 @@
+// Package atomicfile writes files that are never seen half written.
+package atomicfile
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// Write replaces the file at path, or leaves the old one whole.
+func Write(path string, data []byte, mode os.FileMode) error {
+	partial, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".partial-*")
+	if err != nil {
+		return fmt.Errorf("writing %s: %w", path, err)
+	}
+	_, err = partial.Write(data)
+	if err = errors.Join(err, partial.Chmod(mode), partial.Sync(), partial.Close()); err == nil {
+		err = os.Rename(partial.Name(), path)
+	}
+	if err != nil {
+		return errors.Join(fmt.Errorf("writing %s: %w", path, err), os.Remove(partial.Name()))
+	}
+	return nil
+}

@@ -1,0 +1,84 @@
+package results
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/kubewedge/wedge/internal/atomicfile"
+	"github.com/kubewedge/wedge/internal/yamlfile"
+)
+
+// The files of an output folder.
+const (
+	FileName      = "results.json"
+	JUnitFileName = "junit.xml"
+)
+
+// The files of a trial's folder, besides its history.
+const (
+	// ScenarioFileName is the scenario as it was run, so that the history can be judged again.
+	ScenarioFileName = "scenario.yaml"
+	// ObjectsFileName is the cluster's objects at the end of observation.
+	ObjectsFileName = "objects.yaml"
+	LogsDirName     = "logs"
+)
+
+const kind = "Results"
+
+// Read reads results.json in dir.
+func Read(dir string) (*Results, error) {
+	path := filepath.Join(dir, FileName)
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s holds no results of wedge: %w", dir, err)
+	}
+	if data, err = yamlfile.Text(data); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	var r Results
+	if err := json.Unmarshal(data, &r); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if r.APIVersion != yamlfile.APIVersion || r.Kind != kind {
+		return nil, fmt.Errorf("%s: want apiVersion %q and kind %q, found %q and %q", path, yamlfile.APIVersion, kind, r.APIVersion, r.Kind)
+	}
+	return &r, nil
+}
+
+// Write replaces results.json and junit.xml in dir.
+func (r *Results) Write(dir string) error {
+	data, err := json.MarshalIndent(r, "", "  ")
+	if err != nil {
+		return err
+	}
+	if err := atomicfile.Write(filepath.Join(dir, FileName), append(data, '\n'), 0o644); err != nil {
+		return err
+	}
+	if data, err = r.junit(); err != nil {
+		return err
+	}
+	return atomicfile.Write(filepath.Join(dir, JUnitFileName), data, 0o644)
+}
+
+// MarshalJSON adds the header, and gives scripts [] rather than null.
+func (r Results) MarshalJSON() ([]byte, error) {
+	type plain Results
+	r.APIVersion, r.Kind, r.Trials = yamlfile.APIVersion, kind, orEmpty(r.Trials)
+	return json.Marshal(plain(r))
+}
+
+// MarshalJSON gives scripts [] rather than null.
+func (t Trial) MarshalJSON() ([]byte, error) {
+	type plain Trial
+	t.With, t.Violations, t.Evidence = orEmpty(t.With), orEmpty(t.Violations), orEmpty(t.Evidence)
+	return json.Marshal(plain(t))
+}
+
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}

@@ -1,0 +1,45 @@
+package results
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/kubewedge/wedge/internal/exit"
+	"github.com/kubewedge/wedge/scenarios"
+)
+
+// Title names what was tried. Repeats share it.
+func (t Trial) Title() string {
+	title := fmt.Sprintf("%s on %s", t.Scenario, t.Kubernetes)
+	if len(t.With) > 0 {
+		title += " with " + strings.Join(t.With, ", ")
+	}
+	if t.NoFault {
+		title += " (no fault)"
+	}
+	return title
+}
+
+// ExitCode is the run's answer by its verdicts. Reference trials inform the
+// scorecard and decide nothing.
+func (r *Results) ExitCode() exit.Code {
+	answered := map[string]bool{}
+	for _, trial := range r.Trials {
+		switch {
+		case trial.Reference || trial.Outcome == scenarios.Skipped:
+		case trial.Verdict == Fail && !trial.Superseded:
+			return exit.Failed
+		default:
+			answered[trial.Title()] = answered[trial.Title()] || trial.Outcome.Conclusive()
+		}
+	}
+	for _, conclusive := range answered {
+		if !conclusive {
+			return exit.NoAnswer
+		}
+	}
+	if len(answered) == 0 || r.Unfinished {
+		return exit.NoAnswer
+	}
+	return exit.OK
+}

@@ -1,0 +1,145 @@
+package yamlfile
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kubewedge/wedge/internal/suggest"
+)
+
+// An Enum is a string type with a fixed set of values.
+type Enum interface{ Values() []string }
+
+// shape compares a document with the type that it is meant to fill. The YAML
+// library would refuse most of the same, but in terms of Go types and with no
+// suggestions.
+type shape struct {
+	file     string
+	problems []error
+	// seen keeps aliases, which may be circular, from being followed twice.
+	seen map[visit]bool
+}
+
+type visit struct {
+	node *yaml.Node
+	as   reflect.Type
+}
+
+func (d Document) checkShape(into any) error {
+	s := shape{file: d.File, seen: map[visit]bool{}}
+	s.check(d.root, reflect.TypeOf(into), "the document")
+	return errors.Join(s.problems...)
+}
+
+func (s *shape) report(at *yaml.Node, err error) {
+	s.problems = append(s.problems, fmt.Errorf("%s:%d: %w", s.file, at.Line, err))
+}
+
+func (s *shape) check(node *yaml.Node, as reflect.Type, name string) {
+	if node.Kind == yaml.AliasNode {
+		node = node.Alias
+	}
+	for as.Kind() == reflect.Pointer {
+		as = as.Elem()
+	}
+	if s.seen[visit{node, as}] || isNull(node) || decodesItself(as) {
+		return
+	}
+	s.seen[visit{node, as}] = true
+
+	switch as.Kind() {
+	case reflect.Struct, reflect.Map:
+		if node.Kind != yaml.MappingNode {
+			s.report(node, fmt.Errorf("%s must be a mapping of fields to values", name))
+			return
+		}
+		s.checkFields(node, as)
+	case reflect.Slice:
+		if node.Kind != yaml.SequenceNode {
+			s.report(node, fmt.Errorf("%s must be a list", name))
+			return
+		}
+		for _, element := range node.Content {
+			if isNull(element) {
+				s.report(element, fmt.Errorf("%s has an empty entry", name))
+			}
+			s.check(element, as.Elem(), "each entry of "+name)
+		}
+	default:
+		if err := checkScalar(node, as, name); err != nil {
+			s.report(node, err)
+		}
+	}
+}
+
+func (s *shape) checkFields(node *yaml.Node, as reflect.Type) {
+	for i := 0; i+1 < len(node.Content); i += 2 {
+		key, value := node.Content[i], node.Content[i+1]
+		switch {
+		case key.ShortTag() == "!!merge" && value.Kind == yaml.SequenceNode:
+			s.check(value, reflect.SliceOf(as), "a merge")
+		case key.ShortTag() == "!!merge":
+			s.check(value, as, "a merge")
+		case as.Kind() == reflect.Map:
+			s.check(value, as.Elem(), key.Value)
+		default:
+			fields := fieldsOf(as)
+			if field, ok := fields[key.Value]; ok {
+				s.check(value, field, key.Value)
+			} else {
+				s.report(key, suggest.Unknown("field", key.Value, slices.Sorted(maps.Keys(fields))))
+			}
+		}
+	}
+}
+
+func checkScalar(node *yaml.Node, as reflect.Type, name string) error {
+	if node.Kind != yaml.ScalarNode {
+		return fmt.Errorf("%s must be a single value", name)
+	}
+	value := reflect.New(as).Interface()
+	if enum, ok := value.(Enum); ok && !slices.Contains(enum.Values(), node.Value) {
+		return suggest.Unknown("value", node.Value, enum.Values())
+	}
+	// The library would drop the fraction of 2.5 without a word.
+	truncated := as.Kind() == reflect.Int && node.ShortTag() == "!!float"
+	if node.Decode(value) == nil && !truncated {
+		return nil
+	}
+	want := "text"
+	switch {
+	case as == reflect.TypeFor[time.Duration]():
+		want = "a duration such as 90s or 15m"
+	case as.Kind() == reflect.Bool:
+		want = "true or false"
+	case as.Kind() != reflect.String:
+		want = "a whole number"
+	}
+	return fmt.Errorf("%s must be %s, found %q", name, want, node.Value)
+}
+
+func decodesItself(t reflect.Type) bool {
+	return t == reflect.TypeFor[yaml.Node]() || t == reflect.TypeFor[time.Time]() || t.Kind() == reflect.Interface ||
+		reflect.PointerTo(t).Implements(reflect.TypeFor[yaml.Unmarshaler]())
+}
+
+func fieldsOf(t reflect.Type) map[string]reflect.Type {
+	fields := map[string]reflect.Type{}
+	for field := range t.Fields() {
+		name, options, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+		switch {
+		case options == "inline":
+			maps.Copy(fields, fieldsOf(field.Type))
+		case name != "" && name != "-":
+			fields[name] = field.Type
+		}
+	}
+	return fields
+}

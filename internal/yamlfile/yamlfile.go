@@ -1,0 +1,180 @@
+// Package yamlfile reads the files that people write by hand. It is strict
+// about what they say, lenient about how they were saved, and names the file
+// and line of every mistake.
+package yamlfile
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// APIVersion is the format of every file that wedge reads and writes.
+const APIVersion = "wedge/v1"
+
+// maxSize is far above any hand-written file, and stops a wrong path early.
+const maxSize = 4 << 20
+
+// A Header opens every document. Embed it inline.
+type Header struct {
+	APIVersion string `yaml:"apiVersion" json:"apiVersion"`
+	Kind       string `yaml:"kind" json:"kind"`
+}
+
+// A Document is one of the documents in a file.
+type Document struct {
+	File string
+	root *yaml.Node
+}
+
+// Read parses the file at path.
+func Read(path string) ([]Document, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, maxSize+1))
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, data)
+}
+
+// Parse splits data into its documents, leaving out the empty ones. It is an
+// error if none is left. The name is for messages.
+func Parse(name string, data []byte) ([]Document, error) {
+	if len(data) > maxSize {
+		return nil, fmt.Errorf("%s: larger than the limit of %d MiB", name, maxSize>>20)
+	}
+	text, err := Text(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	var documents []Document
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var node yaml.Node
+		if err := decoder.Decode(&node); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, located(name, err.Error())
+		}
+		if root := node.Content[0]; !isNull(root) {
+			documents = append(documents, Document{File: name, root: root})
+		}
+	}
+	if len(documents) == 0 {
+		return nil, fmt.Errorf("%s: the file is empty", name)
+	}
+	return documents, nil
+}
+
+// Text returns data as UTF-8 with Unix line ends and no byte order mark.
+func Text(data []byte) ([]byte, error) {
+	var fallback transform.Transformer = transform.Nop
+	// These files start with an ASCII character, so a zero beside it betrays UTF-16 with no mark.
+	switch {
+	case len(data) >= 2 && data[0] != 0 && data[1] == 0:
+		fallback = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
+	case len(data) >= 2 && data[0] == 0 && data[1] != 0:
+		fallback = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(fallback), data)
+	if err != nil {
+		return nil, err
+	}
+	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	for i, line := range bytes.Split(text, []byte("\n")) {
+		if !bytes.Equal(line, bytes.ToValidUTF8(line, nil)) {
+			return nil, fmt.Errorf("line %d is neither UTF-8 nor UTF-16; save the file as UTF-8", i+1)
+		}
+	}
+	return text, nil
+}
+
+// Kind is what the document says that it is, or empty.
+func (d Document) Kind() string { return d.scalar("kind") }
+
+func (d Document) scalar(field string) string {
+	if _, value := child(d.root, field); value != nil {
+		return value.Value
+	}
+	return ""
+}
+
+// Decode fills the struct that into points to from a document of the given kind.
+func (d Document) Decode(kind string, into any) error {
+	if got := d.Kind(); got != kind {
+		return d.At("kind", fmt.Errorf("want %q, found %q", kind, got))
+	}
+	if got := d.scalar("apiVersion"); got != APIVersion {
+		return d.At("apiVersion", fmt.Errorf("this wedge reads %q, found %q", APIVersion, got))
+	}
+	if err := d.checkShape(into); err != nil {
+		return err
+	}
+	err := d.root.Decode(into)
+	if mismatch, ok := errors.AsType[*yaml.TypeError](err); ok {
+		var all []error
+		for _, message := range mismatch.Errors {
+			all = append(all, located(d.File, message))
+		}
+		return errors.Join(all...)
+	}
+	if err != nil {
+		return located(d.File, err.Error())
+	}
+	return nil
+}
+
+// At places err at a path such as steps.0.scale, or as near to it as the document goes.
+func (d Document) At(path string, err error) error {
+	node, line := d.root, d.root.Line
+	for part := range strings.SplitSeq(path, ".") {
+		key, value := child(node, part)
+		if value == nil {
+			break
+		}
+		node, line = value, key.Line
+	}
+	return fmt.Errorf("%s:%d: %s: %w", d.File, line, path, err)
+}
+
+// child finds a mapping's field, or a sequence's element, which is its own key.
+func child(node *yaml.Node, name string) (key, value *yaml.Node) {
+	switch node.Kind {
+	case yaml.MappingNode:
+		for i := 0; i+1 < len(node.Content); i += 2 {
+			if node.Content[i].Value == name {
+				return node.Content[i], node.Content[i+1]
+			}
+		}
+	case yaml.SequenceNode:
+		if i, err := strconv.Atoi(name); err == nil && i >= 0 && i < len(node.Content) {
+			return node.Content[i], node.Content[i]
+		}
+	}
+	return nil, nil
+}
+
+func isNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
+
+var libraryMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+
+// located rewrites a message of the YAML library as FILE:LINE: CAUSE.
+func located(file, message string) error {
+	parts := libraryMessage.FindStringSubmatch(message)
+	if parts[1] != "" {
+		file += ":" + parts[1]
+	}
+	return fmt.Errorf("%s: %s", file, parts[2])
+}

@@ -1,0 +1,139 @@
+// Package scenarios holds the catalogue of failures, and reads users' own
+// scenario files. docs/scenarios.md explains how to write one.
+package scenarios
+
+import (
+	"path"
+	"time"
+)
+
+// A Scenario says how to bring about one failure and how to recognise it.
+type Scenario struct {
+	// APIVersion is wedge/v1.
+	APIVersion string `yaml:"apiVersion"`
+	// Kind is Scenario.
+	Kind string `yaml:"kind"`
+	// Name is FAMILY/NAME, in lower case.
+	Name string `yaml:"name"`
+	// Summary says what happens, in a sentence or two.
+	Summary string `yaml:"summary"`
+	// Requires lists what the scenario needs beyond what its steps imply.
+	Requires Requirements `yaml:"requires,omitempty"`
+	// Nodes are the groups of worker nodes. The default is one node in zone a.
+	Nodes []NodeGroup `yaml:"nodes,omitempty"`
+	// Setup steps run before the workload is deployed.
+	Setup []Step `yaml:"setup,omitempty"`
+	// Workload runs from the start. Where the subject is born broken, this is
+	// a healthy canary, and a deploy step brings the subject.
+	Workload Workload `yaml:"workload"`
+	// Precondition must hold, with the workload healthy, before the steps begin.
+	Precondition Condition `yaml:"precondition,omitempty"`
+	// Steps bring the failure about.
+	Steps []Step `yaml:"steps"`
+	// Control is the nearest harmless variant, which --no-fault runs. The default is no steps.
+	Control Control `yaml:"control,omitempty"`
+	// Symptom holds while the failure shows.
+	Symptom Condition `yaml:"symptom"`
+	// Health holds when all is well. The default is healthy: every workload is ready and writing.
+	Health Condition `yaml:"health,omitempty"`
+	// Grace is how long a healthy cluster may show the symptom. The default is 30s.
+	Grace time.Duration `yaml:"grace,omitempty"`
+	// Settle is how long health must hold. The default is 30s.
+	Settle time.Duration `yaml:"settle,omitempty"`
+	// Deadline is how long after the first step health may take to return.
+	Deadline time.Duration `yaml:"deadline"`
+	// Expect lists the right answers. The first that matches applies.
+	Expect []Expectation `yaml:"expect,omitempty"`
+	// Explain is what `wedge explain` prints.
+	Explain Explanation `yaml:"explain,omitempty"`
+}
+
+// A Condition is a CEL expression over the cluster's objects and the named conditions.
+type Condition string
+
+// Requirements are reasons to skip a scenario.
+type Requirements struct {
+	// Kubernetes is a range of versions, such as ">=1.27".
+	Kubernetes string `yaml:"kubernetes,omitempty"`
+	// Driver lists what the storage driver must be like.
+	Driver []Trait `yaml:"driver,omitempty"`
+	// RealTime is the reason why the clock must not be sped up, if there is one.
+	RealTime string `yaml:"realTime,omitempty"`
+}
+
+// A Trait is a property of a storage driver.
+type Trait string
+
+// The traits of storage drivers.
+const (
+	// Attaches means that a volume is attached to one node at a time, and can move.
+	Attaches Trait = "attaches"
+	// Zonal means that a volume is reachable from one zone only.
+	Zonal Trait = "zonal"
+	// Injectable means that wedge can stop the driver's parts, limit it and make it fail.
+	Injectable Trait = "injectable"
+)
+
+// Values lists the valid traits.
+func (Trait) Values() []string { return []string{string(Attaches), string(Zonal), string(Injectable)} }
+
+// A NodeGroup is a set of identical nodes, which steps call GROUP-1, GROUP-2 and so on.
+type NodeGroup struct {
+	// Group is the group's name. The default is that of its zone.
+	Group string `yaml:"group,omitempty"`
+	// Zone is any short name. A provider with real zones maps it to one of them.
+	Zone string `yaml:"zone"`
+	// Count is how many nodes the group starts with.
+	Count int `yaml:"count"`
+	// Labels are given to each kubelet, so the Node has them from its birth.
+	Labels map[string]string `yaml:"labels,omitempty"`
+	// HostnameSuffix makes the hostname label differ from the node's name.
+	HostnameSuffix string `yaml:"hostnameSuffix,omitempty"`
+	// AttachLimit is how many disks a node takes.
+	AttachLimit int `yaml:"attachLimit,omitempty"`
+	// DriverStopped leaves the disk driver for a start step to start.
+	DriverStopped bool `yaml:"driverStopped,omitempty"`
+}
+
+// A Control replaces the parts of a scenario that do the damage.
+type Control struct {
+	// Summary says how the control differs.
+	Summary string `yaml:"summary,omitempty"`
+	// Nodes replace the scenario's, if given.
+	Nodes []NodeGroup `yaml:"nodes,omitempty"`
+	// Workload replaces the scenario's, if given.
+	Workload *Workload `yaml:"workload,omitempty"`
+	// Steps always replace the scenario's.
+	Steps []Step `yaml:"steps,omitempty"`
+}
+
+// An Explanation teaches the failure to someone who has met it.
+type Explanation struct {
+	// Mechanism says why it happens.
+	Mechanism string `yaml:"mechanism,omitempty"`
+	// Recognise says what it looks like.
+	Recognise string `yaml:"recognise,omitempty"`
+	// Safe lists the fixes that work.
+	Safe []string `yaml:"safe,omitempty"`
+	// Unsafe lists the popular fixes that do harm or nothing.
+	Unsafe []string `yaml:"unsafe,omitempty"`
+	// Upstream links to Kubernetes' own account.
+	Upstream string `yaml:"upstream,omitempty"`
+}
+
+// Family is the part of the name before the slash.
+func (s *Scenario) Family() string { return path.Dir(s.Name) }
+
+// WithoutFault returns the scenario's control as a scenario, which is expected to be unaffected.
+func (s *Scenario) WithoutFault() *Scenario {
+	control := *s
+	control.Steps = s.Control.Steps
+	if s.Control.Nodes != nil {
+		control.Nodes = s.Control.Nodes
+	}
+	if s.Control.Workload != nil {
+		control.Workload = *s.Control.Workload
+	}
+	control.Expect = []Expectation{{Outcome: Unaffected}}
+	return &control
+}
