@@ -1,0 +1,118 @@
+//go:build linux
+
+// Package backend plays a cloud's block storage. Its disks are sparse ext4
+// images, and each attachment is a loop device of its own, so that two nodes
+// share no more of a disk than they would in a cloud. Errors carry gRPC codes.
+package backend
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/kubewedge/wedge/internal/guest/api"
+	"github.com/kubewedge/wedge/internal/guest/loop"
+)
+
+// A Backend keeps its disks in one folder, and takes them up again after a restart.
+type Backend struct {
+	dir string
+
+	mu       sync.Mutex
+	state    state
+	journal  *os.File
+	inFlight map[subject]bool
+	// faultsReplaced is closed, and made anew, by Inject.
+	faultsReplaced chan struct{}
+}
+
+// A subject is what a call acts on: a disk, or its attachment to one node.
+type subject struct{ disk, node string }
+
+// Open takes up the backend in dir, or begins one.
+func Open(dir string) (*Backend, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	saved, err := loadState(dir)
+	if err != nil {
+		return nil, err
+	}
+	for _, disk := range saved.Disks {
+		for _, a := range disk.Attachments {
+			if err := a.adopt(); err != nil {
+				return nil, err
+			}
+		}
+	}
+	journal, err := os.OpenFile(filepath.Join(dir, journalFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	return &Backend{dir: dir, state: saved, journal: journal, inFlight: map[subject]bool{}, faultsReplaced: make(chan struct{})}, nil
+}
+
+// adopt takes hold of a device that a node's mount kept alive over a restart.
+func (a *attachment) adopt() (err error) {
+	if a.Ref == nil {
+		return nil
+	}
+	if a.device, err = loop.Open(*a.Ref); errors.Is(err, loop.ErrGone) {
+		a.Ref = nil
+		return nil
+	}
+	return err
+}
+
+// Close lets go of the devices. Those that are mounted go on working.
+func (b *Backend) Close() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, disk := range b.state.Disks {
+		for _, a := range disk.Attachments {
+			if a.device != nil {
+				a.device.Close()
+			}
+		}
+	}
+	return b.journal.Close()
+}
+
+// perform runs one call: injected faults first, then the change under the lock,
+// then the journal. As in a cloud, a call goes on after its caller gives up, so
+// a second one on the same subject is refused rather than allowed to overtake it.
+func (b *Backend) perform(call api.DiskCall, change func(*api.DiskCall) error) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	on := subject{call.Disk, call.Node}
+	if b.inFlight[on] {
+		return status.Errorf(codes.Aborted, "an earlier call on disk %s is still in progress", call.Disk)
+	}
+	b.inFlight[on] = true
+	defer delete(b.inFlight, on)
+
+	err := b.sufferFaults(call)
+	if err == nil {
+		if disk, ok := b.state.Disks[call.Disk]; ok {
+			call.Zone = disk.Zone
+		}
+		err = change(&call)
+	}
+	if err == nil {
+		err = b.state.save(b.dir)
+	}
+	call.Time = time.Now()
+	if err != nil {
+		call.Error = status.Convert(err).Message()
+	}
+	if failed := b.record(call); failed != nil {
+		return fmt.Errorf("writing the journal: %w", failed)
+	}
+	return err
+}

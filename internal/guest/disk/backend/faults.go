@@ -1,0 +1,78 @@
+//go:build linux
+
+package backend
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/kubewedge/wedge/internal/guest/api"
+)
+
+// Inject replaces the faults in force. Calls that are being delayed are judged
+// again by the new ones, so a long delay holds a call until it is lifted.
+func (b *Backend) Inject(faults []api.DiskFault) error {
+	for i, fault := range faults {
+		if err := checkFault(fault); err != nil {
+			return status.Errorf(codes.InvalidArgument, "fault %d: %v", i+1, err)
+		}
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.state.Faults = faults
+	close(b.faultsReplaced)
+	b.faultsReplaced = make(chan struct{})
+	return b.state.save(b.dir)
+}
+
+func checkFault(fault api.DiskFault) error {
+	calls := []string{api.DiskCreate, api.DiskDelete, api.DiskAttach, api.DiskDetach}
+	switch {
+	case !slices.Contains(calls, fault.Call):
+		return fmt.Errorf("the call %q is not one of %v", fault.Call, calls)
+	case fault.Node != "" && fault.Call != api.DiskAttach && fault.Call != api.DiskDetach:
+		return fmt.Errorf("a %s has no node", fault.Call)
+	case fault.Delay < 0:
+		return fmt.Errorf("the delay %v is negative", fault.Delay)
+	case fault.Delay == 0 && fault.Error == "":
+		return fmt.Errorf("give the %s an error, a delay or both", fault.Call)
+	}
+	return nil
+}
+
+// sufferFaults is called with the lock held, and releases it while it waits.
+func (b *Backend) sufferFaults(call api.DiskCall) error {
+	began := time.Now()
+	for {
+		delay, err := effectOf(b.state.Faults, call)
+		remaining := delay - time.Since(began)
+		if remaining <= 0 {
+			return err
+		}
+		replaced := b.faultsReplaced
+		b.mu.Unlock()
+		select {
+		case <-time.After(remaining):
+		case <-replaced:
+		}
+		b.mu.Lock()
+	}
+}
+
+// effectOf gives the longest delay and the first error of the faults that match.
+func effectOf(faults []api.DiskFault, call api.DiskCall) (delay time.Duration, err error) {
+	for _, fault := range faults {
+		if fault.Call != call.Call || fault.Node != "" && fault.Node != call.Node {
+			continue
+		}
+		delay = max(delay, fault.Delay)
+		if err == nil && fault.Error != "" {
+			err = status.Error(codes.Internal, fault.Error)
+		}
+	}
+	return delay, err
+}

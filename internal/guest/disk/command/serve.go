@@ -1,0 +1,141 @@
+//go:build linux
+
+package command
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/container-storage-interface/spec/lib/go/csi"
+	"google.golang.org/grpc"
+	registration "k8s.io/kubelet/pkg/apis/pluginregistration/v1"
+
+	"github.com/kubewedge/wedge/internal/guest/api"
+	"github.com/kubewedge/wedge/internal/guest/disk"
+	"github.com/kubewedge/wedge/internal/guest/disk/attacher"
+	"github.com/kubewedge/wedge/internal/guest/disk/backend"
+	"github.com/kubewedge/wedge/internal/guest/disk/driver"
+	"github.com/kubewedge/wedge/internal/guest/reconcile"
+)
+
+const kubeletDir = "/var/lib/kubelet"
+
+func hub(ctx context.Context, args []string) error {
+	flags := flag.NewFlagSet("hub", flag.ContinueOnError)
+	listen := flags.String("listen", "", "host:port at which nodes reach the backend")
+	kubeconfig := flags.String("kubeconfig", "", "the attacher's kubeconfig")
+	if err := parse(flags, args); err != nil {
+		return err
+	}
+	token := os.Getenv(disk.TokenVariable)
+	if *listen == "" || *kubeconfig == "" || token == "" {
+		return fmt.Errorf("hub needs --listen, --kubeconfig and $%s", disk.TokenVariable)
+	}
+	client, err := reconcile.Connect(*kubeconfig)
+	if err != nil {
+		return err
+	}
+	nodes, err := net.Listen("tcp", *listen)
+	if err != nil {
+		return err
+	}
+	defer nodes.Close()
+	disks, err := backend.Open(disk.StateDir)
+	if err != nil {
+		return err
+	}
+	defer disks.Close()
+	admin, err := listenUnix(filepath.Join(disk.SocketDir, adminSocket))
+	if err != nil {
+		return err
+	}
+	defer admin.Close()
+	// Last, since this is the socket that `ready` waits for.
+	controller, err := listenUnix(filepath.Join(disk.SocketDir, disk.ControllerSocket))
+	if err != nil {
+		return err
+	}
+	defer controller.Close()
+
+	server := driver.NewServer()
+	csi.RegisterControllerServer(server, &driver.Controller{Backend: disks})
+	return firstToEnd(ctx,
+		func() error { return serveHTTP(nodes, disks.NodeHandler(token)) },
+		func() error { return serveHTTP(admin, disks.AdminHandler()) },
+		func() error { return server.Serve(controller) },
+		func() error { return attacher.Run(ctx, client, disks) },
+	)
+}
+
+func node(ctx context.Context, args []string) error {
+	var self backend.Node
+	flags := flag.NewFlagSet("node", flag.ContinueOnError)
+	address := flags.String("backend", "", "the backend's host:port")
+	flags.StringVar(&self.Name, "name", "", "this node's name")
+	flags.StringVar(&self.Zone, "zone", "", "this node's zone")
+	flags.IntVar(&self.AttachLimit, "attach-limit", 0, "how many disks this node takes; 0 for no limit")
+	if err := parse(flags, args); err != nil {
+		return err
+	}
+	token := os.Getenv(disk.TokenVariable)
+	if *address == "" || self.Name == "" || self.Zone == "" || self.AttachLimit < 0 || token == "" {
+		return fmt.Errorf("node needs --backend, --name, --zone, $%s and an --attach-limit of 0 or more", disk.TokenVariable)
+	}
+	service, err := listenUnix(filepath.Join(kubeletDir, "plugins", api.DiskDriverName, "csi.sock"))
+	if err != nil {
+		return err
+	}
+	defer service.Close()
+	// The kubelet registers the driver when this socket appears, and forgets it when it goes.
+	registry, err := listenUnix(filepath.Join(kubeletDir, "plugins_registry", api.DiskDriverName+"-reg.sock"))
+	if err != nil {
+		return err
+	}
+	defer registry.Close()
+
+	server, registrar := driver.NewServer(), grpc.NewServer()
+	csi.RegisterNodeServer(server, &driver.Node{Self: self, Backend: backend.NewClient("tcp", *address, token)})
+	registration.RegisterRegistrationServer(registrar, &driver.Registrar{Socket: service.Addr().String()})
+	return firstToEnd(ctx,
+		func() error { return server.Serve(service) },
+		func() error { return registrar.Serve(registry) },
+	)
+}
+
+// listenUnix replaces the socket of a predecessor that was killed.
+func listenUnix(path string) (net.Listener, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	return net.Listen("unix", path)
+}
+
+func serveHTTP(listener net.Listener, handler http.Handler) error {
+	return (&http.Server{Handler: handler, ReadHeaderTimeout: time.Minute}).Serve(listener)
+}
+
+// firstToEnd waits for no part to wind down: a delayed call could take hours,
+// and the process is about to exit.
+func firstToEnd(ctx context.Context, parts ...func() error) error {
+	ended := make(chan error, len(parts))
+	for _, part := range parts {
+		go func() { ended <- part() }()
+	}
+	select {
+	case <-ctx.Done():
+		return nil
+	case err := <-ended:
+		return err
+	}
+}

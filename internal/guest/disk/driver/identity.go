@@ -1,0 +1,58 @@
+//go:build linux
+
+// Package driver is the disk service's CSI driver.
+package driver
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/container-storage-interface/spec/lib/go/csi"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/kubewedge/wedge/internal/guest/api"
+)
+
+// NewServer returns a server with the identity service, to which the caller
+// adds a Controller or a Node.
+func NewServer() *grpc.Server {
+	server := grpc.NewServer(grpc.UnaryInterceptor(logFailure))
+	csi.RegisterIdentityServer(server, identity{})
+	return server
+}
+
+func logFailure(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
+	response, err := handle(ctx, request)
+	if err != nil {
+		slog.Warn("call failed", "method", info.FullMethod, "error", err)
+	}
+	return response, err
+}
+
+type identity struct {
+	csi.UnimplementedIdentityServer
+}
+
+func (identity) GetPluginInfo(context.Context, *csi.GetPluginInfoRequest) (*csi.GetPluginInfoResponse, error) {
+	return &csi.GetPluginInfoResponse{Name: api.DiskDriverName, VendorVersion: "1"}, nil
+}
+
+func (identity) Probe(context.Context, *csi.ProbeRequest) (*csi.ProbeResponse, error) {
+	return &csi.ProbeResponse{}, nil
+}
+
+func (identity) GetPluginCapabilities(context.Context, *csi.GetPluginCapabilitiesRequest) (*csi.GetPluginCapabilitiesResponse, error) {
+	service := func(kind csi.PluginCapability_Service_Type) *csi.PluginCapability {
+		return &csi.PluginCapability{Type: &csi.PluginCapability_Service_{Service: &csi.PluginCapability_Service{Type: kind}}}
+	}
+	return &csi.GetPluginCapabilitiesResponse{Capabilities: []*csi.PluginCapability{
+		service(csi.PluginCapability_Service_CONTROLLER_SERVICE),
+		service(csi.PluginCapability_Service_VOLUME_ACCESSIBILITY_CONSTRAINTS),
+	}}, nil
+}
+
+func errMissing(fields string) error {
+	return status.Errorf(codes.InvalidArgument, "the request needs %s", fields)
+}
