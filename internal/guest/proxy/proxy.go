@@ -1,0 +1,129 @@
+// Package proxy forces races by holding chosen API requests of one service.
+// Each intercepted service gets a TLS proxy of its own on the machine's
+// loopback, which reaches the API server as that service and as no one else.
+package proxy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"sync"
+
+	"github.com/kubewedge/wedge/internal/guest/agent"
+	"github.com/kubewedge/wedge/internal/guest/api"
+)
+
+const stateDir = "/var/lib/wedge/proxy"
+
+// Services is what the proxy needs of the machine's supervisor.
+type Services interface {
+	Lookup(ctx context.Context, name string) (api.Service, error)
+	Stop(ctx context.Context, name string) (api.ServiceStatus, error)
+	Start(ctx context.Context, name string) (api.ServiceStatus, error)
+}
+
+// Register adds the methods that intercept services and hold their requests,
+// and reopens the proxies that the machine had before it last lost power.
+func Register(server *agent.Server, services Services) {
+	p := &proxies{dir: stateDir, services: services, open: map[string]*relay{}}
+	if err := p.reopen(); err != nil {
+		log.Print(err)
+	}
+	agent.Handle(server, api.Intercept, p.intercept)
+	agent.Handle(server, api.PlaceHold, p.place)
+	agent.Handle(server, api.DescribeHold, func(_ context.Context, hold api.Named) (api.HoldStatus, error) {
+		return p.holds.describe(hold.Name)
+	})
+	agent.Handle(server, api.ReleaseHold, func(_ context.Context, hold api.Named) (api.HoldStatus, error) {
+		return p.holds.release(hold.Name)
+	})
+}
+
+type proxies struct {
+	dir      string
+	services Services
+	holds    holds
+
+	mu   sync.Mutex
+	open map[string]*relay // by service
+}
+
+func (p *proxies) reopen() error {
+	routes, err := loadRoutes(p.dir)
+	for _, r := range routes {
+		relay, openErr := openRelay(r, &p.holds)
+		if openErr != nil {
+			err = errors.Join(err, fmt.Errorf("reopening the proxy of %s: %w", r.Service, openErr))
+			continue
+		}
+		p.open[r.Service] = relay
+	}
+	return err
+}
+
+func (p *proxies) intercept(ctx context.Context, named api.Named) (api.None, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	service, err := p.services.Lookup(ctx, named.Name)
+	if err != nil {
+		return api.None{}, err
+	}
+	if service.Kubeconfig == "" {
+		return api.None{}, fmt.Errorf("%s has no kubeconfig, so its API requests cannot be intercepted", service.Name)
+	}
+	old := p.open[service.Name]
+	if old != nil && old.route.inForce() {
+		return api.None{}, nil
+	}
+	relay, err := p.divert(ctx, service)
+	if err != nil {
+		return api.None{}, fmt.Errorf("intercepting %s: %w", service.Name, err)
+	}
+	if old != nil {
+		old.close()
+	}
+	p.open[service.Name] = relay
+	return api.None{}, nil
+}
+
+// divert leaves the kubeconfig as it was if it fails.
+func (p *proxies) divert(ctx context.Context, service api.Service) (*relay, error) {
+	route, err := planRoute(p.dir, service)
+	if err != nil {
+		return nil, err
+	}
+	relay, err := openRelay(route, &p.holds)
+	if err != nil {
+		return nil, err
+	}
+	err = p.whileStopped(ctx, service, func() error { return relay.route.enforce(p.dir) })
+	if err != nil {
+		undo := p.whileStopped(context.WithoutCancel(ctx), service, func() error { return route.withdraw(p.dir) })
+		relay.close()
+		return nil, errors.Join(err, undo)
+	}
+	return relay, nil
+}
+
+// whileStopped starts the service afterwards only if it was running before.
+func (p *proxies) whileStopped(ctx context.Context, service api.Service, change func() error) error {
+	if service.Stopped {
+		return change()
+	}
+	if _, err := p.services.Stop(ctx, service.Name); err != nil {
+		return err
+	}
+	changeErr := change()
+	_, startErr := p.services.Start(ctx, service.Name)
+	return errors.Join(changeErr, startErr)
+}
+
+func (p *proxies) place(_ context.Context, hold api.Hold) (api.None, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if relay := p.open[hold.Service]; relay == nil || !relay.route.inForce() {
+		return api.None{}, fmt.Errorf("the requests of %q do not pass through the proxy: call %s first", hold.Service, api.Intercept.Name)
+	}
+	return api.None{}, p.holds.place(hold)
+}
