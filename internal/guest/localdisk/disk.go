@@ -1,0 +1,113 @@
+//go:build linux
+
+package localdisk
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/kubewedge/wedge/internal/guest/holders"
+	"github.com/kubewedge/wedge/internal/guest/loop"
+)
+
+// diskSize is nominal: the file is sparse, and ext4 writes little of it.
+const diskSize = 32 << 20
+
+type disk struct {
+	name, image, path string
+	device, number    string // such as /dev/loop3 and 7:3
+	// open keeps the loop device from clearing itself while it is unmounted.
+	open io.Closer
+	// lifelines keep the processes of busy mounts alive as long as the agent is.
+	lifelines []io.Closer
+}
+
+func (d *disk) create(ctx context.Context) error {
+	if err := os.MkdirAll(filepath.Dir(d.image), 0o700); err != nil {
+		return err
+	}
+	if err := errors.Join(os.WriteFile(d.image, nil, 0o600), os.Truncate(d.image, diskSize)); err != nil {
+		return err
+	}
+	if err := d.attach(); err != nil {
+		return err
+	}
+	if said, err := d.format(ctx); err != nil {
+		return fmt.Errorf("formatting %s with mkfs.ext4: %w: %s", d.device, err, said)
+	}
+	return d.mount()
+}
+
+// restore finds the disk still mounted if only the agent has restarted.
+func (d *disk) restore() error {
+	host, err := holders.NamespaceOf(os.Getpid())
+	if err != nil {
+		return err
+	}
+	if mounts := host.Mounts.At(d.path); len(mounts) > 0 {
+		d.device, d.number = mounts[0].Source, mounts[0].Device
+		d.open, err = os.Open(d.device)
+		return err
+	}
+	if err := d.attach(); err != nil {
+		return err
+	}
+	return d.mount()
+}
+
+// discard removes whatever create made.
+func (d *disk) discard() error {
+	if d.open != nil {
+		if err := unix.Unmount(d.path, 0); errors.Is(err, unix.EBUSY) {
+			return fmt.Errorf("unmounting %s: %w", d.path, err)
+		}
+		d.open.Close()
+		_ = os.Remove(d.path) // it may never have been made
+	}
+	return os.RemoveAll(d.image)
+}
+
+func (d *disk) attach() error {
+	device, err := loop.Attach(d.image)
+	if err != nil {
+		return err
+	}
+	d.open, d.device, d.number = device, device.Path, fmt.Sprintf("%d:%d", device.Major, device.Minor)
+	return nil
+}
+
+// format passes no -F. Away from a terminal mkfs asks no questions, and -F given
+// twice would overrule its refusal to format a device that is in use.
+func (d *disk) format(ctx context.Context) (said string, err error) {
+	return run(ctx, "mkfs.ext4", "-q", d.device)
+}
+
+func (d *disk) mount() error {
+	if err := os.MkdirAll(d.path, 0o755); err != nil {
+		return err
+	}
+	if err := unix.Mount(d.device, d.path, "ext4", 0, ""); err != nil {
+		return fmt.Errorf("mounting %s at %s: %w", d.device, d.path, err)
+	}
+	return nil
+}
+
+// mountsIn returns the disk's mounts at its own path.
+func (d *disk) mountsIn(host holders.Namespace) holders.Table {
+	return host.Mounts.Of(d.number).At(d.path)
+}
+
+func run(ctx context.Context, program string, args ...string) (said string, err error) {
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Env = append(os.Environ(), "LC_ALL=C")
+	out, err := cmd.CombinedOutput()
+	return string(bytes.TrimSpace(out)), err
+}

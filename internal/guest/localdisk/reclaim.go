@@ -1,0 +1,80 @@
+//go:build linux
+
+package localdisk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+
+	"github.com/kubewedge/wedge/internal/guest/api"
+	"github.com/kubewedge/wedge/internal/guest/holders"
+)
+
+// reclaim leaves the disk unmounted when mkfs refuses, as an operator's attempt
+// does. The next attempt then starts with mkfs.
+func (d *disk) reclaim(ctx context.Context) (api.Reclaim, error) {
+	host, err := holders.NamespaceOf(os.Getpid())
+	if err != nil {
+		return api.Reclaim{}, err
+	}
+	for range d.mountsIn(host) {
+		if said, err := run(ctx, "umount", d.path); err != nil {
+			return d.refusal("umount", said, err, d.blockingUnmount)
+		}
+	}
+	// A format that is cut short would leave a disk that cannot be mounted.
+	if said, err := d.format(context.WithoutCancel(ctx)); err != nil {
+		return d.refusal("mkfs", said, err, d.blockingFormat)
+	}
+	if err := d.mount(); err != nil {
+		return api.Reclaim{}, err
+	}
+	return api.Reclaim{Disk: d.name, Wiped: true}, nil
+}
+
+// refusal tells a command that said no from one that could not run or was killed.
+func (d *disk) refusal(command, said string, failure error, explain func(holders.Machine) ([]api.Holder, error)) (api.Reclaim, error) {
+	if exit, ok := errors.AsType[*exec.ExitError](failure); !ok || !exit.Exited() {
+		return api.Reclaim{}, fmt.Errorf("running %s on the local disk %s: %w", command, d.name, failure)
+	}
+	machine, err := holders.Scan(os.Getpid())
+	if err != nil {
+		return api.Reclaim{}, err
+	}
+	found, err := explain(machine)
+	return api.Reclaim{Disk: d.name, Refused: command, Output: said, Holders: found}, err
+}
+
+// blockingUnmount finds open files, and mounts inside the disk.
+func (d *disk) blockingUnmount(machine holders.Machine) ([]api.Holder, error) {
+	found, err := holders.Users(d.number)
+	for _, mount := range d.mountsIn(machine.Host) {
+		found = append(found, onHost(machine, machine.Host.Mounts.Inside(mount))...)
+	}
+	return found, err
+}
+
+// blockingFormat finds the mounts that remain: copies in other namespaces, and
+// on the host the kubelet's binds for pods. Failing those, the disk was
+// unmounted lazily from under an open file.
+func (d *disk) blockingFormat(machine holders.Machine) ([]api.Holder, error) {
+	if found := append(machine.Holders(d.number), onHost(machine, machine.Host.Mounts.Of(d.number))...); len(found) > 0 {
+		return found, nil
+	}
+	return holders.Users(d.number)
+}
+
+// onHost names no process, since a mount on the host belongs to none.
+func onHost(machine holders.Machine, mounts holders.Table) []api.Holder {
+	var found []api.Holder
+	for _, mount := range mounts {
+		found = append(found, api.Holder{
+			Command: "mount of " + mount.Source, PodUID: holders.PodUID(mount.Point),
+			MountNamespace: machine.Host.ID, MountPoint: mount.Point,
+		})
+	}
+	return found
+}
