@@ -1,0 +1,47 @@
+package report
+
+import (
+	"regexp"
+	"strings"
+)
+
+// Even escaped, GitHub turns @name, #1, :emoji: and addresses into links and
+// pictures. In a code span it does not, so all but plain words go in one.
+var (
+	plainWords = regexp.MustCompile(`^[\pL\d](?:[\pL\d ,;()/%'=+-]|\.\d|[.:] )*[.:]?$|^-?$`)
+	backticks  = regexp.MustCompile("`+")
+)
+
+// literal is Markdown that shows exactly the text, on one line.
+func literal(text string) string {
+	text = Plain(text)
+	if plainWords.MatchString(text) {
+		return text
+	}
+	fence := "`"
+	for _, run := range backticks.FindAllString(text, -1) {
+		fence = max(fence, run+"`")
+	}
+	pad := when(len(fence) > 1, " ")
+	return fence + pad + text + pad + fence
+}
+
+// markdownTable leaves out the columns that have no heading.
+func markdownTable(table [][]string) []string {
+	var lines []string
+	for i, row := range table {
+		var kept []string
+		for column, cell := range row {
+			if table[0][column] != "" {
+				// Parsers disagree on whether \\| ends a cell.
+				cell = strings.ReplaceAll(cell, `\|`, `\ |`)
+				kept = append(kept, strings.ReplaceAll(literal(cell), "|", `\|`))
+			}
+		}
+		lines = append(lines, "| "+strings.Join(kept, " | ")+" |")
+		if i == 0 {
+			lines = append(lines, strings.Repeat("|---", len(kept))+"|")
+		}
+	}
+	return lines
+}

@@ -1,0 +1,107 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/kubewedge/wedge/internal/results"
+)
+
+// leastEvidence is the narrowest column in which a message is still of use.
+const leastEvidence = 40
+
+// Table prints a line for each thing that was tried, and then what needs
+// explaining. Messages are cut to the width, unless that is zero.
+func Table(w io.Writer, r *results.Results, width int) error {
+	var p page
+	if groups := r.Counted().Repeats(); len(groups) > 0 {
+		p.withEvidence(align(rows(r.Counted(), groups)), groups, width)
+	}
+	for _, note := range notes(r) {
+		p.section(note.Heading, note.Items)
+	}
+	p.lines("", totals(r))
+	_, err := io.WriteString(w, p.String())
+	return err
+}
+
+// rows has a heading, then a row for each group. A column that would say the
+// same in every row is empty.
+func rows(all results.Trials, groups []results.Trials) [][]string {
+	versions, providers, sets := len(all.Distinct(version)) > 1, len(all.Distinct(provider)) > 1, len(all.Distinct(components)) > 1
+	table := [][]string{{
+		"SCENARIO", when(versions, "K8S"), when(providers, "PROVIDER"), when(sets, "WITH"), "OUTCOME", "RECOVERY", "WALL (CLOCK)", "VERDICT",
+	}}
+	for _, group := range groups {
+		t := group[0]
+		table = append(table, []string{
+			t.Subject().Name(), when(versions, t.Kubernetes), when(providers, t.Provider), when(sets, components(t)),
+			group.Tally(), recovery(group), wall(group), verdict(group),
+		})
+	}
+	return table
+}
+
+func (p *page) withEvidence(lines []string, groups []results.Trials, width int) {
+	room := width - cells.StringWidth(lines[0]) - 2
+	beside := width <= 0 || room >= leastEvidence
+	p.lines(lines[0] + when(beside, "  KUBERNETES SAID"))
+	for i, group := range groups {
+		switch text := Plain(said(group)); {
+		case beside:
+			p.lines(lines[i+1] + "  " + fit(text, room))
+		case text == "":
+			p.lines(lines[i+1])
+		default:
+			p.lines(lines[i+1], fit("  | "+text, width))
+		}
+	}
+}
+
+func version(t *results.Trial) string    { return t.Kubernetes }
+func provider(t *results.Trial) string   { return t.Provider }
+func components(t *results.Trial) string { return cmp.Or(strings.Join(t.With, ", "), "no component") }
+
+// said is the most telling message of the trials that ended worst.
+func said(group results.Trials) string {
+	for _, t := range group.Ending(group.Worst()) {
+		if len(t.Evidence) > 0 {
+			return t.Evidence[0]
+		}
+	}
+	return ""
+}
+
+func recovery(group results.Trials) string {
+	if seconds := group.Recoveries(); len(seconds) > 0 {
+		return results.Duration(results.Median(seconds))
+	}
+	return "-"
+}
+
+func wall(group results.Trials) string {
+	var seconds []float64
+	rate := 1
+	for _, t := range group {
+		if t.WallSeconds > 0 {
+			seconds, rate = append(seconds, t.WallSeconds), max(rate, t.Clock)
+		}
+	}
+	if len(seconds) == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%s (%dx)", results.Duration(results.Median(seconds)), rate)
+}
+
+func verdict(group results.Trials) string {
+	switch {
+	case group.Verdict() == results.Fail:
+		return "FAIL"
+	case len(group.Where(accepted)) > 0:
+		return "accepted"
+	default:
+		return string(group.Verdict())
+	}
+}

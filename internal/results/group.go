@@ -1,0 +1,89 @@
+package results
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/kubewedge/wedge/internal/kubeversion"
+)
+
+// Counts reports whether the trial is part of the run's answer.
+func (t *Trial) Counts() bool { return !t.Reference && !t.Superseded }
+
+// BrokenRules names the rules of the trial's violations, sorted, once each.
+func (t *Trial) BrokenRules() []string {
+	var rules []string
+	for _, violation := range t.Violations {
+		rules = append(rules, violation.Rule)
+	}
+	slices.Sort(rules)
+	return slices.Compact(rules)
+}
+
+// A Subject is a scenario, or its control, on one version.
+type Subject struct {
+	Scenario   string `json:"scenario"`
+	Kubernetes string `json:"kubernetes"`
+	NoFault    bool   `json:"noFault,omitempty"`
+}
+
+// Subject is what the trial tried, whatever its components.
+func (t *Trial) Subject() Subject { return Subject{t.Scenario, t.Kubernetes, t.NoFault} }
+
+// Name is the scenario's, with a mark if this is its control.
+func (s Subject) Name() string {
+	if s.NoFault {
+		return s.Scenario + " (no fault)"
+	}
+	return s.Scenario
+}
+
+func (s Subject) String() string { return s.Name() + " on " + s.Kubernetes }
+
+// Compare orders subjects by name, and then by version.
+func (s Subject) Compare(o Subject) int {
+	return cmp.Or(cmp.Compare(s.Name(), o.Name()), CompareVersions(s.Kubernetes, o.Kubernetes))
+}
+
+// CompareVersions puts older versions first, and before them what is not a version.
+func CompareVersions(a, b string) int {
+	first, _ := kubeversion.Parse(a)
+	second, _ := kubeversion.Parse(b)
+	return cmp.Or(first.Compare(second), cmp.Compare(a, b))
+}
+
+// BySubject groups trials, and keeps their order within each group.
+func (ts Trials) BySubject() map[Subject]Trials {
+	groups := map[Subject]Trials{}
+	for _, t := range ts {
+		groups[t.Subject()] = append(groups[t.Subject()], t)
+	}
+	return groups
+}
+
+// Repeats groups the trials that share a title and a provider, ordered by subject.
+func (ts Trials) Repeats() []Trials {
+	var groups []Trials
+	index := map[[2]string]int{}
+	for _, t := range ts {
+		key := [2]string{t.Title(), t.Provider}
+		if _, ok := index[key]; !ok {
+			index[key], groups = len(groups), append(groups, nil)
+		}
+		groups[index[key]] = append(groups[index[key]], t)
+	}
+	slices.SortStableFunc(groups, func(a, b Trials) int { return a[0].Subject().Compare(b[0].Subject()) })
+	return groups
+}
+
+// Distinct lists the values that a field takes, in order of appearance, but for the empty one.
+func (ts Trials) Distinct(field func(*Trial) string) []string {
+	var values []string
+	seen := map[string]bool{"": true}
+	for _, t := range ts {
+		if value := field(t); !seen[value] {
+			seen[value], values = true, append(values, value)
+		}
+	}
+	return values
+}
