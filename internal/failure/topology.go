@@ -1,0 +1,165 @@
+package failure
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// An obstacle is why a pod's bound volumes leave it no node. A pod has at most one.
+type obstacle int
+
+const (
+	nodeGone obstacle = iota
+	hostnameDiffers
+	zonesDiffer
+	zoneUnavailable
+	driverMissing
+)
+
+type conflict struct {
+	obstacle obstacle
+	// cause is shared by the conflicts that one repair would end.
+	cause       string
+	node        string
+	fromAbsence bool
+	pod         *corev1.Pod
+	uses        []Use
+	message     string
+}
+
+func localVolumeNodeGone(c *Cluster) []Match         { return c.blockedBy(nodeGone) }
+func hostnameLabelMismatch(c *Cluster) []Match       { return c.blockedBy(hostnameDiffers) }
+func volumesInDifferentZones(c *Cluster) []Match     { return c.blockedBy(zonesDiffer) }
+func volumeZoneUnavailable(c *Cluster) []Match       { return c.blockedBy(zoneUnavailable) }
+func migratedVolumeWithoutDriver(c *Cluster) []Match { return c.blockedBy(driverMissing) }
+
+func (c *Cluster) blockedBy(obstacle obstacle) []Match {
+	found := drafts{}
+	for _, conflict := range c.conflicts() {
+		if conflict.obstacle != obstacle {
+			continue
+		}
+		d := found.of(conflict.cause)
+		d.match.FromAbsence = d.match.FromAbsence || conflict.fromAbsence
+		d.stuck(conflict.pod)
+		for _, use := range conflict.uses {
+			d.use(use)
+		}
+		if conflict.node != "" {
+			d.node(conflict.node)
+		}
+		d.quote(conflict.message)
+	}
+	return found.matches()
+}
+
+func (c *Cluster) findConflicts() []conflict {
+	var conflicts []conflict
+	for _, pod := range c.SortedPods() {
+		message, refused := c.Refusal(pod)
+		if !refused {
+			continue
+		}
+		uses := slices.DeleteFunc(c.Uses(pod), func(use Use) bool {
+			return use.Volume == nil || !Bound(use.Claim) || AffinityOf(use.Volume) == nil
+		})
+		found, ok := differentZones(pod, uses)
+		for i := 0; i < len(uses) && !ok; i++ {
+			found, ok = c.unreachable(pod, uses[i].Volume, message)
+			found.uses = uses[i : i+1]
+		}
+		if ok {
+			found.pod, found.message = pod, message
+			conflicts = append(conflicts, found)
+		}
+	}
+	return conflicts
+}
+
+func differentZones(pod *corev1.Pod, uses []Use) (conflict, bool) {
+	var common, names []string
+	var zonal []Use
+	for _, use := range uses {
+		zones := ZonesOf(use.Volume)
+		if len(zones) == 0 {
+			continue
+		}
+		if zonal == nil {
+			common = zones
+		}
+		common = slices.DeleteFunc(common, func(zone string) bool { return !slices.Contains(ZonesOf(use.Volume), zone) })
+		zonal, names = append(zonal, use), append(names, use.Volume.Name)
+	}
+	return conflict{obstacle: zonesDiffer, cause: pod.Namespace + "/" + strings.Join(names, ","), uses: zonal}, len(zonal) > 1 && len(common) == 0
+}
+
+func (c *Cluster) unreachable(pod *corev1.Pod, volume *corev1.PersistentVolume, message string) (conflict, bool) {
+	if hostnames := HostnamesOf(volume); len(hostnames) > 0 {
+		return c.unreachableHost(pod, volume, hostnames, message)
+	}
+	open := func(node *corev1.Node) bool { return admits(node, pod) }
+	usable := func(node *corev1.Node) bool { return admits(node, pod) && Selects(pod, node) }
+	if !c.anyNode("usable", pod, volume, usable) {
+		// A selector that no node satisfies is not the volume's doing.
+		blame := !c.anyNode("open", pod, volume, open) || c.anyNode("usable anywhere", pod, nil, usable)
+		return conflict{obstacle: zoneUnavailable, cause: AffinityOf(volume).String(), fromAbsence: true}, blame
+	}
+	migration, inTree := MigrationOf(volume)
+	if !inTree || !IsAffinityConflict(message) {
+		return conflict{}, false
+	}
+	served := c.anyNode(migration.Driver, pod, volume, func(node *corev1.Node) bool {
+		return usable(node) && node.Labels[migration.ZoneKey] != ""
+	})
+	return conflict{obstacle: driverMissing, cause: migration.Driver}, !served
+}
+
+// filterVerdict matches the reasons that the scheduler gives for a node it has looked at.
+var filterVerdict = regexp.MustCompile(`Insufficient |Too many pods|unbound|ReadWriteOncePod|node\(s\) (had|were|exceed|didn't (match|have|find))`)
+
+func (c *Cluster) unreachableHost(pod *corev1.Pod, volume *corev1.PersistentVolume, hostnames []string, message string) (conflict, bool) {
+	nodes := c.NodesFor(volume)
+	if len(nodes) == 0 {
+		if named := c.Nodes[hostnames[0]]; named != nil {
+			return conflict{obstacle: hostnameDiffers, cause: named.Name, node: named.Name}, named.Labels[corev1.LabelHostname] != named.Name
+		}
+		return conflict{obstacle: nodeGone, cause: hostnames[0], node: hostnames[0], fromAbsence: true}, true
+	}
+	// Some schedulers take the label's values for node names, and so look at no
+	// node at all. One that has found fault with a node does not have that bug.
+	node := nodes[0]
+	overlooked := !slices.Contains(hostnames, node.Name) && admits(node, pod) && Selects(pod, node) && !filterVerdict.MatchString(message)
+	return conflict{obstacle: hostnameDiffers, cause: node.Name, node: node.Name}, overlooked
+}
+
+// IsAffinityConflict reports whether the scheduler's message blames a volume's topology, in any version's words.
+func IsAffinityConflict(message string) bool {
+	return strings.Contains(message, "volume node affinity conflict") ||
+		strings.Contains(message, "didn't match PersistentVolume's node affinity") ||
+		strings.Contains(message, "no available volume zone")
+}
+
+func nodeNameBypass(c *Cluster) []Match {
+	found := drafts{}
+	for _, pod := range c.SortedPods() {
+		if !starting(pod) {
+			continue
+		}
+		// The scheduler selects a node for every such claim before it binds the pod.
+		for _, use := range c.Uses(pod) {
+			claim := use.Claim
+			if claim == nil || claim.Spec.VolumeName != "" || Bound(claim) || claim.Annotations[SelectedNode] != "" || !c.WaitsForConsumer(claim) {
+				continue
+			}
+			d := found.of(c.OwnerOf(pod).String())
+			d.stuck(pod)
+			d.claim(claim)
+			d.quote(c.said("Pod", pod, "FailedMount")...)
+			d.mention(c.said("PersistentVolumeClaim", claim, "WaitForFirstConsumer", "WaitForPodScheduled")...)
+		}
+	}
+	return found.matches()
+}
