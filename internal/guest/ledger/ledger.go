@@ -98,7 +98,8 @@ func (w *writer) keep(ctx context.Context, v volume) error {
 	if err == nil {
 		return nil
 	}
-	return errors.Join(fmt.Errorf("volume %s: %w", v.claim, err), w.report(v, api.LedgerReport{Kind: api.LedgerFailed, Error: err.Error()}))
+	lastWord := api.LedgerReport{Time: time.Now(), Kind: api.LedgerFailed, Error: err.Error()}
+	return errors.Join(fmt.Errorf("volume %s: %w", v.claim, err), w.report(v, lastWord))
 }
 
 func (w *writer) readAndAppend(ctx context.Context, v volume) error {
@@ -108,11 +109,13 @@ func (w *writer) readAndAppend(ctx context.Context, v volume) error {
 		return err
 	}
 	defer file.Close()
+	// Whatever was acknowledged before this moment must be among what is found.
+	began := time.Now()
 	held, err := io.ReadAll(file)
 	if err != nil {
 		return err
 	}
-	if err := w.report(v, api.LedgerReport{Kind: api.LedgerRead, Found: runs(held)}); err != nil {
+	if err := w.report(v, api.LedgerReport{Time: began, Kind: api.LedgerRead, Found: runs(held)}); err != nil {
 		return err
 	}
 	if err := syncDir(v.dir); err != nil {
@@ -129,7 +132,7 @@ func (w *writer) readAndAppend(ctx context.Context, v volume) error {
 		if err := file.Sync(); err != nil {
 			return err
 		}
-		if err := w.report(v, api.LedgerReport{Kind: api.LedgerAck, Record: number}); err != nil || w.once {
+		if err := w.report(v, api.LedgerReport{Time: time.Now(), Kind: api.LedgerAck, Record: number}); err != nil || w.once {
 			return err
 		}
 		select {
@@ -158,6 +161,6 @@ func (w *writer) report(v volume, r api.LedgerReport) error {
 		return nil
 	}
 	w.failed = r.Kind == api.LedgerFailed
-	r.Time, r.Claim, r.Writer = time.Now().UTC(), v.claim, w.id
+	r.Time, r.Claim, r.Writer = r.Time.UTC(), v.claim, w.id
 	return w.out.Encode(r)
 }

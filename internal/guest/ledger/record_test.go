@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"flag"
-	"os"
 	"slices"
 	"testing"
 
@@ -11,11 +10,10 @@ import (
 	"github.com/kubewedge/wedge/internal/guest/api"
 )
 
-func TestMain(m *testing.M) {
+func init() {
 	if err := flag.Set("rapid.seed", "1"); err != nil {
 		panic(err)
 	}
-	os.Exit(m.Run())
 }
 
 func TestWholeRecordsSurviveTornWritesAndOtherWriters(t *testing.T) {

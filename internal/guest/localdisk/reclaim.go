@@ -8,6 +8,9 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/kubewedge/wedge/internal/guest/api"
 	"github.com/kubewedge/wedge/internal/guest/holders"
@@ -16,6 +19,12 @@ import (
 // reclaim leaves the disk unmounted when mkfs refuses, as an operator's attempt
 // does. The next attempt then starts with mkfs.
 func (d *disk) reclaim(ctx context.Context) (api.Reclaim, error) {
+	// Whoever else wipes disks takes the same lock on the device.
+	lock := flock.New(d.device, flock.SetFlag(os.O_RDONLY))
+	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+		return api.Reclaim{}, fmt.Errorf("waiting for the lock on %s: %w", d.device, err)
+	}
+	defer lock.Close()
 	host, err := holders.NamespaceOf(os.Getpid())
 	if err != nil {
 		return api.Reclaim{}, err
