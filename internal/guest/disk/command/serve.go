@@ -15,8 +15,7 @@ import (
 	"time"
 
 	"github.com/container-storage-interface/spec/lib/go/csi"
-	"google.golang.org/grpc"
-	registration "k8s.io/kubelet/pkg/apis/pluginregistration/v1"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/kubewedge/wedge/internal/guest/api"
 	"github.com/kubewedge/wedge/internal/guest/disk"
@@ -94,20 +93,17 @@ func node(ctx context.Context, args []string) error {
 		return err
 	}
 	defer service.Close()
-	// The kubelet registers the driver when this socket appears, and forgets it when it goes.
-	registry, err := listenUnix(filepath.Join(kubeletDir, "plugins_registry", api.DiskDriverName+"-reg.sock"))
-	if err != nil {
-		return err
-	}
-	defer registry.Close()
 
-	server, registrar := driver.NewServer(), grpc.NewServer()
+	server := driver.NewServer()
 	csi.RegisterNodeServer(server, &driver.Node{Self: self, Backend: backend.NewClient("tcp", *address, token)})
-	registration.RegisterRegistrationServer(registrar, &driver.Registrar{Socket: service.Addr().String()})
-	return firstToEnd(ctx,
-		func() error { return server.Serve(service) },
-		func() error { return registrar.Serve(registry) },
-	)
+	listenInRegistry := func() (net.Listener, error) {
+		return listenUnix(filepath.Join(kubeletDir, "plugins_registry", api.DiskDriverName+"-reg.sock"))
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	context.AfterFunc(ctx, server.Stop)
+	group.Go(func() error { return server.Serve(service) })
+	group.Go(func() error { return driver.Register(ctx, service.Addr().String(), listenInRegistry) })
+	return group.Wait()
 }
 
 // listenUnix replaces the socket of a predecessor that was killed.

@@ -24,7 +24,7 @@ type Node struct {
 }
 
 // NodeGetInfo introduces the node to the backend, so that no CSINode lists the
-// driver before disks can be attached there. The kubelet retries it.
+// driver before disks can be attached there.
 func (n *Node) NodeGetInfo(ctx context.Context, _ *csi.NodeGetInfoRequest) (*csi.NodeGetInfoResponse, error) {
 	if err := n.Backend.Register(ctx, n.Self); err != nil {
 		return nil, err
