@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"runtime"
 	"strconv"
 
 	"golang.org/x/sys/unix"
@@ -59,10 +60,14 @@ func threadsOf(pid int) []thread {
 
 // idle reports that no thread runs, waits for a processor or waits for a disk.
 func (c *census) idle() bool {
+	// The caller's own process may be counted, but not the thread that looks.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	self := unix.Gettid()
 	// Work can pass from a thread not yet read to one already read, so look twice.
 	for range 2 {
-		for _, stat := range c.stats {
-			if state := stateOf(stat); state == 'R' || state == 'D' {
+		for t, stat := range c.stats {
+			if state := stateOf(stat); t.tid != self && (state == 'R' || state == 'D') {
 				return false
 			}
 		}
