@@ -1,0 +1,84 @@
+package remedy
+
+import (
+	"context"
+	"log/slog"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/client-go/kubernetes"
+
+	"github.com/kubewedge/wedge/internal/guest/reconcile"
+)
+
+// AnnotationSelectedNode is the scheduler's choice of node for an unbound claim.
+const AnnotationSelectedNode = "volume.kubernetes.io/selected-node"
+
+// Readiness is the status of the node's Ready condition, or empty if it has none.
+func Readiness(node *corev1.Node) corev1.ConditionStatus {
+	for _, condition := range node.Status.Conditions {
+		if condition.Type == corev1.NodeReady {
+			return condition.Status
+		}
+	}
+	return ""
+}
+
+// LiveNode asks the API server rather than a cache. It returns nil for a Node that is gone.
+func LiveNode(ctx context.Context, client kubernetes.Interface, name string) (*corev1.Node, error) {
+	node, err := client.CoreV1().Nodes().Get(ctx, name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	}
+	return node, err
+}
+
+// Movable pods can be replaced on another node.
+func Movable(pod *corev1.Pod) bool {
+	owner := metav1.GetControllerOf(pod)
+	return owner == nil || owner.Kind != "DaemonSet" && owner.Kind != "Node"
+}
+
+// ForceDeletePods removes a node's movable pods without its kubelet's word that
+// they have stopped. It is safe only if the machine is off.
+func ForceDeletePods(ctx context.Context, client kubernetes.Interface, node string) error {
+	pods, err := client.CoreV1().Pods("").List(ctx, metav1.ListOptions{
+		FieldSelector: fields.OneTermEqualSelector("spec.nodeName", node).String(),
+	})
+	if err != nil {
+		return err
+	}
+	for _, pod := range pods.Items {
+		if pod.Spec.NodeName != node || !Movable(&pod) {
+			continue
+		}
+		slog.Info("force-deleting", "pod", pod.Namespace+"/"+pod.Name, "node", node)
+		options := Exactly(&pod)
+		options.GracePeriodSeconds = new(int64(0))
+		if err := client.CoreV1().Pods(pod.Namespace).Delete(ctx, pod.Name, options); reconcile.IgnoreNotFound(err) != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ReportUnmounted says, in the kubelet's place, that the node uses no volume,
+// which spares the attach controller its six minutes' wait. It is true only if
+// the machine is off, and fails if the Node has changed since it was read.
+func ReportUnmounted(ctx context.Context, client kubernetes.Interface, node *corev1.Node) error {
+	if len(node.Status.VolumesInUse) == 0 {
+		return nil
+	}
+	slog.Info("clearing volumesInUse", "node", node.Name, "volumes", node.Status.VolumesInUse)
+	node = node.DeepCopy()
+	node.Status.VolumesInUse = nil
+	_, err := client.CoreV1().Nodes().UpdateStatus(ctx, node, metav1.UpdateOptions{})
+	return err
+}
+
+// Exactly keeps a deletion from striking a successor of the same name.
+func Exactly(object metav1.Object) metav1.DeleteOptions {
+	return metav1.DeleteOptions{Preconditions: metav1.NewUIDPreconditions(string(object.GetUID()))}
+}

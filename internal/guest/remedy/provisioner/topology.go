@@ -1,0 +1,102 @@
+package provisioner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/container-storage-interface/spec/lib/go/csi"
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubewedge/wedge/internal/guest/remedy"
+)
+
+// placesFor returns the selected node's place, else those that the class
+// allows, else those of all nodes that have the driver.
+func (p *Provisioner) placesFor(ctx context.Context, claim *corev1.PersistentVolumeClaim, class *storagev1.StorageClass) ([]*csi.Topology, error) {
+	if selected := claim.Annotations[remedy.AnnotationSelectedNode]; selected != "" {
+		node, err := p.client.CoreV1().Nodes().Get(ctx, selected, metav1.GetOptions{})
+		if err != nil {
+			return nil, fmt.Errorf("failed to get target node: %w", err)
+		}
+		return p.placesOf(ctx, *node)
+	}
+	if len(class.AllowedTopologies) > 0 {
+		return expand(class.AllowedTopologies), nil
+	}
+	nodes, err := p.client.CoreV1().Nodes().List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, err
+	}
+	return p.placesOf(ctx, nodes.Items...)
+}
+
+func (p *Provisioner) placesOf(ctx context.Context, nodes ...corev1.Node) ([]*csi.Topology, error) {
+	csiNodes, err := p.client.StorageV1().CSINodes().List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, err
+	}
+	keys := map[string][]string{}
+	for _, csiNode := range csiNodes.Items {
+		for _, driver := range csiNode.Spec.Drivers {
+			if driver.Name == p.driver {
+				keys[csiNode.Name] = driver.TopologyKeys
+			}
+		}
+	}
+	var places []*csi.Topology
+	for _, node := range nodes {
+		segments := map[string]string{}
+		for _, key := range keys[node.Name] {
+			segments[key] = node.Labels[key]
+		}
+		if len(segments) > 0 {
+			places = append(places, &csi.Topology{Segments: segments})
+		}
+	}
+	if len(places) == 0 {
+		return nil, errors.New("no eligible node has published the driver's topology")
+	}
+	return places, nil
+}
+
+// expand returns every combination of values that some term allows.
+func expand(terms []corev1.TopologySelectorTerm) (places []*csi.Topology) {
+	for _, term := range terms {
+		partial := []*csi.Topology{{Segments: map[string]string{}}}
+		for _, requirement := range term.MatchLabelExpressions {
+			var longer []*csi.Topology
+			for _, place := range partial {
+				for _, value := range requirement.Values {
+					segments := maps.Clone(place.Segments)
+					segments[requirement.Key] = value
+					longer = append(longer, &csi.Topology{Segments: segments})
+				}
+			}
+			partial = longer
+		}
+		places = append(places, partial...)
+	}
+	return places
+}
+
+func affinityTo(places []*csi.Topology) *corev1.VolumeNodeAffinity {
+	if len(places) == 0 {
+		return nil
+	}
+	var required corev1.NodeSelector
+	for _, place := range places {
+		var term corev1.NodeSelectorTerm
+		for _, key := range slices.Sorted(maps.Keys(place.GetSegments())) {
+			term.MatchExpressions = append(term.MatchExpressions, corev1.NodeSelectorRequirement{
+				Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{place.GetSegments()[key]},
+			})
+		}
+		required.NodeSelectorTerms = append(required.NodeSelectorTerms, term)
+	}
+	return &corev1.VolumeNodeAffinity{Required: &required}
+}

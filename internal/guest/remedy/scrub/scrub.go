@@ -1,0 +1,80 @@
+// Package scrub is the remedy that wipes released local disks and offers them again.
+package scrub
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"path"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	coreinformers "k8s.io/client-go/informers/core/v1"
+	"k8s.io/client-go/kubernetes"
+
+	"github.com/kubewedge/wedge/internal/guest/api"
+	"github.com/kubewedge/wedge/internal/guest/remedy"
+)
+
+// A Disk is a block device and the folder where the node mounts it.
+type Disk struct{ Device, Path string }
+
+// A Wiper leaves the disk mounted and empty, or fails.
+type Wiper func(context.Context, Disk) error
+
+// Disks wipes each Released local volume of one node, and only then makes it Available.
+func Disks(client kubernetes.Interface, nodeName string, wipe Wiper) remedy.Controller {
+	volumes := client.CoreV1().PersistentVolumes()
+	return remedy.Each(coreinformers.NewPersistentVolumeInformer(client, 0, nil), isReleasedDisk, func(ctx context.Context, cached *corev1.PersistentVolume) error {
+		node, err := client.CoreV1().Nodes().Get(ctx, nodeName, metav1.GetOptions{})
+		if err != nil || !isOn(cached, node) {
+			return err
+		}
+		// A stale copy could wipe the next claim's data.
+		volume, err := volumes.Get(ctx, cached.Name, metav1.GetOptions{})
+		if err != nil || volume.UID != cached.UID || !isReleasedDisk(volume) {
+			return err
+		}
+		disk := Disk{Device: volume.Annotations[api.AnnotationDevice], Path: path.Clean(volume.Spec.Local.Path)}
+		if err := wipe(ctx, disk); err != nil {
+			return fmt.Errorf("wiping %s: %w", disk.Path, err)
+		}
+		slog.Info("wiped; offering it again", "volume", volume.Name, "device", disk.Device)
+		volume.Spec.ClaimRef = nil
+		delete(volume.Annotations, "pv.kubernetes.io/bound-by-controller")
+		_, err = volumes.Update(ctx, volume, metav1.UpdateOptions{})
+		return err
+	})
+}
+
+// isReleasedDisk wants a claim's uid, since clearing that is how an operator
+// hands a volume, data and all, back to a claim of the same name.
+func isReleasedDisk(volume *corev1.PersistentVolume) bool {
+	return volume.Status.Phase == corev1.VolumeReleased && volume.DeletionTimestamp == nil &&
+		volume.Spec.ClaimRef != nil && volume.Spec.ClaimRef.UID != "" &&
+		volume.Spec.Local != nil && path.Dir(path.Clean(volume.Spec.Local.Path)) == api.LocalDiskDir &&
+		path.Dir(volume.Annotations[api.AnnotationDevice]) == "/dev"
+}
+
+// isOn understands the affinity that local volumes have, a choice of label
+// values or names, and takes any other kind for another node's.
+func isOn(volume *corev1.PersistentVolume, node *corev1.Node) bool {
+	if volume.Spec.NodeAffinity == nil || volume.Spec.NodeAffinity.Required == nil {
+		return false
+	}
+	fields := map[string]string{metav1.ObjectNameField: node.Name}
+	return slices.ContainsFunc(volume.Spec.NodeAffinity.Required.NodeSelectorTerms, func(term corev1.NodeSelectorTerm) bool {
+		return len(term.MatchExpressions)+len(term.MatchFields) > 0 && meets(node.Labels, term.MatchExpressions) && meets(fields, term.MatchFields)
+	})
+}
+
+func meets(values map[string]string, requirements []corev1.NodeSelectorRequirement) bool {
+	for _, requirement := range requirements {
+		value, found := values[requirement.Key]
+		if !found || requirement.Operator != corev1.NodeSelectorOpIn || !slices.Contains(requirement.Values, value) {
+			return false
+		}
+	}
+	return true
+}
