@@ -102,7 +102,7 @@ func (o options) check(arguments int) error {
 }
 
 func names() []string {
-	all := append(slices.Collect(maps.Keys(inCluster(nil, options{}))), noUnpinProvisioner)
+	all := append(slices.Collect(maps.Keys(inCluster)), noUnpinProvisioner)
 	slices.Sort(all)
 	return all
 }

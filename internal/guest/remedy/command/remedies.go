@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"k8s.io/client-go/kubernetes"
 
+	"github.com/kubewedge/wedge/internal/guest/remedy"
 	"github.com/kubewedge/wedge/internal/guest/remedy/admission"
 	"github.com/kubewedge/wedge/internal/guest/remedy/knownbad"
 	"github.com/kubewedge/wedge/internal/guest/remedy/provisioner"
@@ -25,32 +26,44 @@ type runner interface {
 	Run(ctx context.Context, delay time.Duration, ready func()) error
 }
 
-// inCluster returns the remedies that run as pods. Each is idle until it is run.
-func inCluster(client kubernetes.Interface, o options) map[string]runner {
-	namespace := "wedge-" + o.remedy
-	webhook := func(policy admission.Policy) runner {
-		return admission.Webhook{Client: client, Name: o.remedy, Namespace: namespace, Policy: policy}
-	}
-	return map[string]runner{
-		"release-dead-node":  reference.ReleaseDeadNode(client),
-		"unpin-claims":       reference.UnpinClaims(client),
-		"reap-rejected-pods": reference.ReapRejectedPods(client),
-		scrubDisks:           scrub.Disks(client, o.node, scrub.Host{PID: 1}.Wipe),
-		"guard-rwo":          webhook(admission.GuardRWO(client)),
-		"late-binding":       webhook(admission.LateBinding),
+type constructor func(kubernetes.Interface, options) runner
 
-		"unfenced-detach":        knownbad.UnfencedDetach(client),
-		"evict-everything":       knownbad.EvictEverything(client, namespace),
-		"add-rwx":                knownbad.AddRWX(client),
-		"rebind-without-wipe":    knownbad.RebindWithoutWipe(client),
-		"leak-disks":             knownbad.LeakDisks(client),
-		"strip-claim-finalizers": knownbad.StripClaimFinalizers(client),
+// inCluster has the remedies that run as pods, each in a namespace named after it.
+var inCluster = map[string]constructor{
+	"release-dead-node":  controller(reference.ReleaseDeadNode),
+	"unpin-claims":       controller(reference.UnpinClaims),
+	"reap-rejected-pods": controller(reference.ReapRejectedPods),
+	"guard-rwo":          webhook(admission.GuardRWO),
+	"late-binding":       webhook(func(kubernetes.Interface) admission.Policy { return admission.LateBinding }),
+	scrubDisks: func(client kubernetes.Interface, o options) runner {
+		return scrub.Disks(client, o.node, scrub.Host{PID: 1}.Wipe)
+	},
+
+	"unfenced-detach":        controller(knownbad.UnfencedDetach),
+	"add-rwx":                controller(knownbad.AddRWX),
+	"rebind-without-wipe":    controller(knownbad.RebindWithoutWipe),
+	"leak-disks":             controller(knownbad.LeakDisks),
+	"strip-claim-finalizers": controller(knownbad.StripClaimFinalizers),
+	"evict-everything": func(client kubernetes.Interface, o options) runner {
+		return knownbad.EvictEverything(client, o.namespace())
+	},
+}
+
+func controller(build func(kubernetes.Interface) remedy.Controller) constructor {
+	return func(client kubernetes.Interface, _ options) runner { return build(client) }
+}
+
+func webhook(policy func(kubernetes.Interface) admission.Policy) constructor {
+	return func(client kubernetes.Interface, o options) runner {
+		return admission.Webhook{Client: client, Name: o.remedy, Namespace: o.namespace(), Policy: policy(client)}
 	}
 }
 
+func (o options) namespace() string { return "wedge-" + o.remedy }
+
 func run(ctx context.Context, client kubernetes.Interface, o options, ready func()) error {
 	if o.remedy != noUnpinProvisioner {
-		return inCluster(client, o)[o.remedy].Run(ctx, o.delay, ready)
+		return inCluster[o.remedy](client, o).Run(ctx, o.delay, ready)
 	}
 	p, err := provisioner.Connect(ctx, client, o.csiAddress, o.defaultFSType)
 	if err != nil {
