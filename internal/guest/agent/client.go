@@ -16,9 +16,8 @@ import (
 type Client struct {
 	socket string
 
-	mu     sync.Mutex
-	idle   []*connection
-	closed bool
+	mu   sync.Mutex
+	idle []*connection
 }
 
 type connection struct {
@@ -72,14 +71,15 @@ func (c *Client) CallJSON(ctx context.Context, method string, input json.RawMess
 	return answer.Output, nil
 }
 
-// Close drops the open connections. Calls in progress finish first.
-func (c *Client) Close() {
+// Disconnect drops the idle connections, as is due when the agent has gone. A
+// later call connects again.
+func (c *Client) Disconnect() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, conn := range c.idle {
 		conn.Close()
 	}
-	c.idle, c.closed = nil, true
+	c.idle = nil
 }
 
 func (c *Client) take(ctx context.Context) (*connection, error) {
@@ -88,9 +88,6 @@ func (c *Client) take(ctx context.Context) (*connection, error) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.closed {
-		return nil, net.ErrClosed
-	}
 	if last := len(c.idle) - 1; last >= 0 {
 		conn := c.idle[last]
 		c.idle = c.idle[:last]
@@ -106,9 +103,5 @@ func (c *Client) take(ctx context.Context) (*connection, error) {
 func (c *Client) keep(conn *connection) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.closed {
-		conn.Close()
-		return
-	}
 	c.idle = append(c.idle, conn)
 }

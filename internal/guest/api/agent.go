@@ -58,6 +58,7 @@ type Named struct {
 const (
 	Kubelet           = "kubelet"
 	DiskDriver        = "disk-driver"
+	Etcd              = "etcd"
 	APIServer         = "kube-apiserver"
 	ControllerManager = "kube-controller-manager"
 	Scheduler         = "kube-scheduler"
@@ -85,6 +86,9 @@ type Service struct {
 // ServiceStatus has the process of a service; PID is zero while it is stopped.
 type ServiceStatus struct {
 	PID int `json:"pid"`
+	// Crashes counts the times in a row that the agent's own service has ended
+	// soon after it started.
+	Crashes int `json:"crashes,omitempty"`
 }
 
 // A Hold delays the matching API requests of one service and lets the rest pass.

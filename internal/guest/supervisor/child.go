@@ -21,12 +21,15 @@ const (
 	// The pause before a restart doubles from the first to the last of these.
 	firstBackoff = 100 * time.Millisecond
 	lastBackoff  = 5 * time.Second
+	// steadyAfter is how long a process must last for its crashes to be forgotten.
+	steadyAfter = 10 * time.Second
 )
 
 // A child is a service that the supervisor runs itself.
 type child struct {
 	options Options
 	process atomic.Int64
+	crashes atomic.Int64
 
 	mu   sync.Mutex
 	spec api.Service
@@ -76,6 +79,7 @@ func (c *child) stopLocked() {
 	if c.halt != nil {
 		c.halt()
 		c.halt = nil
+		c.crashes.Store(0)
 	}
 }
 
@@ -127,18 +131,19 @@ func (c *child) keepRunning(ctx context.Context, cmd *exec.Cmd, log *os.File) {
 	var err error
 	for backoff := firstBackoff; ; backoff = min(2*backoff, lastBackoff) {
 		if cmd != nil {
-			began := time.Now()
+			steady := time.AfterFunc(steadyAfter, func() { c.crashes.Store(0) })
 			err = cmd.Wait()
 			// What it started goes with it, unless that has left the group, as containers do.
 			_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
 			c.process.Store(0)
-			if time.Since(began) > 2*lastBackoff {
+			if !steady.Stop() {
 				backoff = firstBackoff
 			}
 		}
 		if ctx.Err() != nil {
 			return
 		}
+		c.crashes.Add(1)
 		if err == nil {
 			err = &exec.ExitError{ProcessState: cmd.ProcessState}
 		}

@@ -27,6 +27,8 @@ type service interface {
 type Options struct {
 	// LogDir receives a NAME.log for each defined service.
 	LogDir string
+	// StateDir, if set, remembers the defined services for Restore.
+	StateDir string
 	// StartFast takes the place of cmd.Start for FastClock services.
 	StartFast func(cmd *exec.Cmd) error
 }
@@ -69,22 +71,37 @@ func (s *Supervisor) Define(ctx context.Context, spec api.Service) (api.ServiceS
 	if err := c.replace(spec); err != nil {
 		return api.ServiceStatus{}, fmt.Errorf("starting %s: %w", spec.Name, err)
 	}
+	if err := s.remember(c); err != nil {
+		return api.ServiceStatus{}, err
+	}
 	return s.Describe(ctx, spec.Name)
 }
 
 // Stop returns once the service's process is gone.
 func (s *Supervisor) Stop(ctx context.Context, name string) (api.ServiceStatus, error) {
-	return s.act(ctx, "stopping", name, service.stop)
+	return s.change(ctx, "stopping", name, service.stop)
 }
 
 // Start returns once the service has a process.
 func (s *Supervisor) Start(ctx context.Context, name string) (api.ServiceStatus, error) {
-	return s.act(ctx, "starting", name, service.start)
+	return s.change(ctx, "starting", name, service.start)
 }
 
 // Describe reports the service's process.
 func (s *Supervisor) Describe(ctx context.Context, name string) (api.ServiceStatus, error) {
-	return s.act(ctx, "describing", name, func(service, context.Context) error { return nil })
+	found, err := s.find(ctx, name)
+	if err != nil {
+		return api.ServiceStatus{}, err
+	}
+	pid, err := found.pid(ctx)
+	if err != nil {
+		return api.ServiceStatus{}, fmt.Errorf("describing %s: %w", name, err)
+	}
+	status := api.ServiceStatus{PID: pid}
+	if c, ok := found.(*child); ok {
+		status.Crashes = int(c.crashes.Load())
+	}
+	return status, nil
 }
 
 // Lookup returns a service's definition, with Stopped as it is now. For one
@@ -109,19 +126,19 @@ func (s *Supervisor) Close() {
 	stops.Wait()
 }
 
-func (s *Supervisor) act(ctx context.Context, doing, name string, action func(service, context.Context) error) (api.ServiceStatus, error) {
-	var status api.ServiceStatus
+func (s *Supervisor) change(ctx context.Context, doing, name string, action func(service, context.Context) error) (api.ServiceStatus, error) {
 	found, err := s.find(ctx, name)
 	if err != nil {
-		return status, err
+		return api.ServiceStatus{}, err
 	}
-	if err = action(found, ctx); err == nil {
-		status.PID, err = found.pid(ctx)
+	err = action(found, ctx)
+	if c, ok := found.(*child); ok && err == nil {
+		err = s.remember(c)
 	}
 	if err != nil {
-		return status, fmt.Errorf("%s %s: %w", doing, name, err)
+		return api.ServiceStatus{}, fmt.Errorf("%s %s: %w", doing, name, err)
 	}
-	return status, nil
+	return s.Describe(ctx, name)
 }
 
 func (s *Supervisor) find(ctx context.Context, name string) (service, error) {

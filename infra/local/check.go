@@ -1,0 +1,129 @@
+//go:build linux
+
+package local
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/diskservice"
+	"github.com/kubewedge/wedge/internal/guest/boot"
+	"github.com/kubewedge/wedge/internal/guest/cgroup"
+	"github.com/kubewedge/wedge/internal/kubeversion"
+)
+
+const howToInstall = "on Debian or Ubuntu: apt-get install containerd runc containernetworking-plugins iptables e2fsprogs; " +
+	"on Fedora: dnf install containerd runc containernetworking-plugins iptables-nft e2fsprogs"
+
+var (
+	neededPrograms = []string{"containerd", "containerd-shim-runc-v2", "ctr", "runc", "iptables", "mkfs.ext4", "mount"}
+	neededPlugins  = []string{"ptp", "host-local", "loopback"}
+	pluginDirs     = []string{"/usr/lib/cni", "/usr/libexec/cni", "/opt/cni/bin"}
+)
+
+// A host is what Check needs to know of this machine.
+type host struct {
+	root       bool
+	missing    []string
+	cgroupV2   bool
+	cgroups    error
+	containerd string // what `containerd --version` prints
+	clock      func() error
+}
+
+func (p provider) Check(ctx context.Context, spec infra.Spec) error {
+	if err := validate(spec); err != nil {
+		return err
+	}
+	version, err := versionOf(spec)
+	if err != nil {
+		return err
+	}
+	h := host{root: os.Geteuid() == 0, cgroupV2: cgroup.IsV2(), clock: p.ClockAvailable}
+	_, h.cgroups = cgroup.Plan("wedge")
+	for _, program := range neededPrograms {
+		if systemProgram(program) == "" {
+			h.missing = append(h.missing, program)
+		}
+	}
+	if pluginDir() == "" {
+		h.missing = append(h.missing, "the CNI plugins "+strings.Join(neededPlugins, ", "))
+	}
+	if containerd := systemProgram("containerd"); containerd != "" && !version.AtLeast(firstWithCRIv1) {
+		said, err := exec.CommandContext(ctx, containerd, "--version").Output()
+		if err != nil {
+			return fmt.Errorf("running %s --version: %w", containerd, err)
+		}
+		h.containerd = string(said)
+	}
+	return h.admits(spec, version)
+}
+
+// The first minor versions of Kubernetes that run on cgroup v2, and that speak
+// the only version of the CRI that containerd 2 has.
+const (
+	firstWithCgroupV2 = 19
+	firstWithCRIv1    = 23
+)
+
+var containerd1 = regexp.MustCompile(`\sv?1\.\d+\.`)
+
+func (h host) admits(spec infra.Spec, version kubeversion.Version) error {
+	switch {
+	case !h.root:
+		return errors.New("the local provider needs root, to make namespaces and mounts; use sudo, or --provider kind")
+	case len(h.missing) > 0:
+		return fmt.Errorf("the local provider cannot find %s (%s)", strings.Join(h.missing, ", "), howToInstall)
+	case h.cgroups != nil:
+		return h.cgroups
+	case h.cgroupV2 && !version.AtLeast(firstWithCgroupV2):
+		return fmt.Errorf("the kubelet of %s needs cgroup v1, and this host has v2; use 1.%d or later, or boot with systemd.unified_cgroup_hierarchy=0", version, firstWithCgroupV2)
+	case !version.AtLeast(firstWithCRIv1) && !containerd1.MatchString(h.containerd):
+		return fmt.Errorf("the kubelet of %s needs containerd 1.x, and this host has %q; use 1.%d or later", version, strings.TrimSpace(h.containerd), firstWithCRIv1)
+	case spec.Disks != nil && !version.AtLeast(diskservice.MinKubernetesMinor):
+		return unsupported(fmt.Sprintf("the disk service needs Kubernetes 1.%d or later, and this is %s", diskservice.MinKubernetesMinor, version))
+	}
+	if spec.Clock > 1 {
+		if err := h.clock(); err != nil {
+			return unsupported(fmt.Sprintf("the faster clock does not work here: %v; use --clock 1", err))
+		}
+	}
+	return nil
+}
+
+// unsupported is an errors.ErrUnsupported whose text is the reason alone.
+type unsupported string
+
+func (u unsupported) Error() string { return string(u) }
+func (u unsupported) Unwrap() error { return errors.ErrUnsupported }
+
+// systemProgram ignores the caller's PATH: machines see the system's folders only.
+func systemProgram(name string) string {
+	for _, dir := range filepath.SplitList(boot.SystemPath) {
+		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
+			return path
+		}
+	}
+	return ""
+}
+
+func pluginDir() string {
+	for _, dir := range pluginDirs {
+		absent := func(plugin string) bool {
+			_, err := exec.LookPath(filepath.Join(dir, plugin))
+			return err != nil
+		}
+		if !slices.ContainsFunc(neededPlugins, absent) {
+			return dir
+		}
+	}
+	return ""
+}

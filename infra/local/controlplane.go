@@ -1,0 +1,154 @@
+//go:build linux
+
+package local
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+
+	"github.com/google/uuid"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubewedge/wedge/internal/diskservice"
+	"github.com/kubewedge/wedge/internal/guest/api"
+	"github.com/kubewedge/wedge/internal/guest/boot"
+	"github.com/kubewedge/wedge/internal/kube"
+	"github.com/kubewedge/wedge/internal/pki"
+)
+
+const (
+	controlPlaneName = "control-plane"
+	dnsUser          = "wedge:dns"
+)
+
+// bootControlPlane makes the machine in which the whole cluster lives.
+func (c *cluster) bootControlPlane(ctx context.Context) error {
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	c.hostAddress = listener.Addr().String()
+	socket, err := listener.File()
+	if err != nil {
+		return err
+	}
+	defer socket.Close()
+	log, err := os.OpenFile(c.state.agentLog(), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+
+	c.running, err = boot.Launch(ctx, c.programs.agent, boot.Machine{
+		Name: controlPlaneName, BootID: uuid.NewString(),
+		Root: c.state.path("root"), Shares: c.programs.shares, Cgroup: c.record.Cgroup,
+		Address: controlPlaneAddress, Forward: apiAddress,
+	}, log, socket)
+	if err != nil {
+		return err
+	}
+	// Unlike a PID, an open folder cannot come to mean another process's; and it
+	// keeps the logs readable if the machine dies.
+	if c.root, err = os.Open(fmt.Sprintf("/proc/%d/root", c.running.PID())); err != nil {
+		return err
+	}
+	c.controlPlane = newMachine(controlPlaneName, fmt.Sprintf("/proc/self/fd/%d", c.root.Fd()))
+	return nil
+}
+
+func (c *cluster) issueCredentials(context.Context) (err error) {
+	if c.ca, err = pki.NewAuthority("kubernetes"); err != nil {
+		return err
+	}
+	keys := c.newKeyring()
+	keys.add("ca", c.ca.Pair)
+	keys.issue("apiserver", c.ca, pki.Identity{User: api.APIServer, Hosts: []string{
+		"127.0.0.1", "localhost", apiAddress.Addr().String(), apiService.Addr().String(),
+		"kubernetes", "kubernetes.default", "kubernetes.default.svc", "kubernetes.default.svc.cluster.local",
+	}})
+	keys.issue("apiserver-client", c.ca, pki.Identity{User: api.APIServer, Groups: []string{masters}})
+	keys.issueApart("etcd", pki.Identity{User: api.Etcd, Hosts: []string{"127.0.0.1"}})
+	keys.issueApart("front-proxy", pki.Identity{User: "front-proxy"})
+	keys.issueApart("service-account", pki.Identity{User: "service-account"})
+	keys.grant("admin", "wedge:admin", masters)
+	// Its own role only lets it make an account for each controller, which slows its start.
+	keys.grant(api.ControllerManager, "system:kube-controller-manager", masters)
+	keys.grant(api.Scheduler, "system:kube-scheduler")
+	keys.grant(dnsService, dnsUser)
+	fromHost := keys.kubeconfig(c.hostAddress, pki.Identity{User: "wedge:admin", Groups: []string{masters}})
+	if err := keys.install(c.controlPlane); err != nil {
+		return err
+	}
+	if err := os.WriteFile(c.Kubeconfig(), fromHost, 0o600); err != nil {
+		return err
+	}
+	c.client, err = kube.Client(c.Kubeconfig())
+	return err
+}
+
+func (c *cluster) startEtcd(ctx context.Context) error {
+	if err := c.controlPlane.define(ctx, etcdService()); err != nil {
+		return err
+	}
+	// An API server that finds no etcd backs off for a second.
+	return c.controlPlane.await(ctx, api.Etcd, c.controlPlane.reaches("tcp", etcdAddress), api.Etcd)
+}
+
+func (c *cluster) startAPIServer(ctx context.Context, r release) error {
+	if err := c.controlPlane.define(ctx, apiServerService(c.spec, r)); err != nil {
+		return err
+	}
+	return c.controlPlane.await(ctx, "the API server", func(ctx context.Context) error {
+		return c.client.CoreV1().RESTClient().Get().AbsPath("/readyz").MaxRetries(0).Do(ctx).Error()
+	}, api.Etcd, api.APIServer)
+}
+
+func (c *cluster) startControllers(ctx context.Context, r release) error {
+	return c.controlPlane.define(ctx, controllerManagerService(c.spec, r), schedulerService(c.spec, r))
+}
+
+// awaitControllers returns once pods can be created in the default namespace.
+func (c *cluster) awaitControllers(ctx context.Context) error {
+	accounts := c.client.CoreV1().ServiceAccounts(metav1.NamespaceDefault)
+	return c.controlPlane.await(ctx, "the controller manager", func(ctx context.Context) error {
+		account, err := accounts.Get(ctx, "default", metav1.GetOptions{})
+		// Before 1.24 a pod is refused until its account has a token.
+		if err == nil && !c.current().AtLeast(24) && len(account.Secrets) == 0 {
+			return errors.New("the default service account has no token")
+		}
+		return err
+	}, api.ControllerManager, api.Scheduler)
+}
+
+func (c *cluster) startDNS(ctx context.Context) error {
+	meta := metav1.ObjectMeta{Name: dnsUser}
+	_, role := c.client.RbacV1().ClusterRoles().Create(ctx, &rbacv1.ClusterRole{
+		ObjectMeta: meta,
+		Rules:      []rbacv1.PolicyRule{{Verbs: []string{"get"}, APIGroups: []string{""}, Resources: []string{"services", "endpoints"}}},
+	}, metav1.CreateOptions{})
+	_, binding := c.client.RbacV1().ClusterRoleBindings().Create(ctx, &rbacv1.ClusterRoleBinding{
+		ObjectMeta: meta,
+		RoleRef:    rbacv1.RoleRef{Kind: "ClusterRole", Name: dnsUser},
+		Subjects:   []rbacv1.Subject{{Kind: rbacv1.UserKind, Name: dnsUser}},
+	}, metav1.CreateOptions{})
+	if err := errors.Join(role, binding); err != nil {
+		return fmt.Errorf("letting the cluster's DNS read Services: %w", err)
+	}
+	return c.controlPlane.define(ctx, clusterDNSService())
+}
+
+func (c *cluster) startDisks(ctx context.Context) (err error) {
+	if c.spec.Disks == nil {
+		return nil
+	}
+	c.disks, err = diskservice.Start(ctx, c, c.client, diskservice.Hub{
+		Machine: controlPlaneName, Address: controlPlaneAddress.Addr().String(), Kubeconfig: kubeconfigFile("admin"),
+		Provisioner: provisionerInMachine, ProvisionerArgs: c.spec.Disks.ProvisionerArgs,
+	})
+	return err
+}

@@ -1,0 +1,131 @@
+//go:build linux
+
+package local
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/guest/api"
+)
+
+const (
+	etcdAddress = "127.0.0.1:2379"
+	etcdURL     = "https://" + etcdAddress
+	etcdPeerURL = "https://127.0.0.1:2380"
+	dnsService  = "dns"
+	// flexVolumeDir stands in for one under /usr, which machines cannot write.
+	flexVolumeDir = "/var/lib/flexvolume"
+)
+
+// lessGC trades memory for the collections that a small heap needs while it grows.
+var lessGC = []string{"GOGC=300"}
+
+func etcdService() api.Service {
+	return api.Service{Name: api.Etcd, Command: []string{
+		api.Etcd,
+		"--data-dir=/var/lib/etcd",
+		"--unsafe-no-fsync", // The data is in memory, and ends with the machine.
+		"--log-level=warn",
+		"--listen-client-urls=" + etcdURL, "--advertise-client-urls=" + etcdURL,
+		"--listen-peer-urls=" + etcdPeerURL, "--initial-advertise-peer-urls=" + etcdPeerURL,
+		"--initial-cluster=default=" + etcdPeerURL,
+		// A lone member still waits out an election before it serves.
+		"--heartbeat-interval=50", "--election-timeout=250",
+		"--client-cert-auth", "--trusted-ca-file=" + certFile("etcd-ca"),
+		"--cert-file=" + certFile("etcd"), "--key-file=" + keyFile("etcd"),
+		"--peer-client-cert-auth", "--peer-trusted-ca-file=" + certFile("etcd-ca"),
+		"--peer-cert-file=" + certFile("etcd"), "--peer-key-file=" + keyFile("etcd"),
+	}}
+}
+
+func apiServerService(spec infra.Spec, r release) api.Service {
+	flags := []string{
+		"--advertise-address=" + apiAddress.Addr().String(),
+		"--secure-port=" + strconv.Itoa(int(apiAddress.Port())),
+		"--service-cluster-ip-range=" + serviceRange.String(),
+		"--allow-privileged=true",
+		"--authorization-mode=Node,RBAC",
+		"--enable-admission-plugins=NodeRestriction",
+		"--client-ca-file=" + certFile("ca"),
+		"--tls-cert-file=" + certFile("apiserver"), "--tls-private-key-file=" + keyFile("apiserver"),
+
+		"--etcd-servers=" + etcdURL, "--etcd-cafile=" + certFile("etcd-ca"),
+		"--etcd-certfile=" + certFile("etcd"), "--etcd-keyfile=" + keyFile("etcd"),
+
+		"--service-account-issuer=https://kubernetes.default.svc.cluster.local",
+		"--service-account-key-file=" + keyFile("service-account"),
+		"--service-account-signing-key-file=" + keyFile("service-account"),
+
+		// Nodes' names are in no DNS.
+		"--kubelet-preferred-address-types=InternalIP",
+		"--kubelet-certificate-authority=" + certFile("ca"),
+		"--kubelet-client-certificate=" + certFile("apiserver-client"), "--kubelet-client-key=" + keyFile("apiserver-client"),
+
+		// This machine has no kube-proxy, so webhooks and aggregated APIs are dialled at their pods.
+		"--enable-aggregator-routing=true",
+		"--proxy-client-cert-file=" + certFile("front-proxy"), "--proxy-client-key-file=" + keyFile("front-proxy"),
+		"--requestheader-client-ca-file=" + certFile("front-proxy-ca"),
+		"--requestheader-allowed-names=front-proxy",
+		"--requestheader-username-headers=X-Remote-User",
+		"--requestheader-group-headers=X-Remote-Group",
+		"--requestheader-extra-headers-prefix=X-Remote-Extra-",
+	}
+	if !r.AtLeast(20) {
+		flags = append(flags, "--insecure-port=0") // It is open, with no authentication, by default.
+	}
+	return api.Service{Name: api.APIServer, Command: command(spec.Settings, r, api.APIServer, flags), Env: lessGC}
+}
+
+func controllerManagerService(spec infra.Spec, r release) api.Service {
+	return controllerService(spec, r, api.ControllerManager,
+		"--root-ca-file="+certFile("ca"),
+		"--cluster-signing-cert-file="+certFile("ca"), "--cluster-signing-key-file="+keyFile("ca"),
+		"--service-account-private-key-file="+keyFile("service-account"),
+		"--flex-volume-plugin-dir="+flexVolumeDir,
+	)
+}
+
+func schedulerService(spec infra.Spec, r release) api.Service {
+	return controllerService(spec, r, api.Scheduler)
+}
+
+func controllerService(spec infra.Spec, r release, name string, flags ...string) api.Service {
+	flags = append(flags,
+		"--kubeconfig="+kubeconfigFile(name),
+		// There is only one, and on a fast clock it would lose the lease to nobody.
+		"--leader-elect=false",
+		// Nothing reads its metrics, and serving them would cost an RSA key.
+		"--secure-port=0",
+		"--v=2",
+	)
+	if !r.AtLeast(22) {
+		flags = append(flags, "--port=0")
+	}
+	return api.Service{
+		Name: name, Command: command(spec.Settings, r, name, flags), Env: lessGC,
+		Kubeconfig: kubeconfigFile(name), FastClock: spec.Clock > 1,
+	}
+}
+
+func clusterDNSService() api.Service {
+	return api.Service{
+		Name:       dnsService,
+		Command:    []string{api.AgentProgram, "dns", "--listen=" + dnsAddress.String(), "--kubeconfig=" + kubeconfigFile(dnsService)},
+		Kubeconfig: kubeconfigFile(dnsService),
+	}
+}
+
+// command puts the user's settings last, where they override ours.
+func command(settings infra.Settings, r release, name string, flags []string) []string {
+	// A kubelet has its gates in its configuration file.
+	if name != api.Kubelet {
+		for _, gate := range slices.Sorted(maps.Keys(settings.FeatureGates)) {
+			flags = append(flags, fmt.Sprintf("--feature-gates=%s=%t", gate, settings.FeatureGates[gate]))
+		}
+	}
+	return slices.Concat([]string{r.program(name)}, flags, settings.Flags[name])
+}

@@ -1,0 +1,125 @@
+//go:build linux
+
+package local
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/guest/agent"
+	"github.com/kubewedge/wedge/internal/guest/api"
+	"github.com/kubewedge/wedge/internal/guest/boot"
+	"github.com/kubewedge/wedge/internal/guest/remote"
+)
+
+const (
+	pollInterval = 100 * time.Millisecond
+	// patience bounds a wait whose context does not. It allows for a very busy host.
+	patience = 5 * time.Minute
+	// A service that has crashed this often in a row is taken to be misconfigured.
+	crashLimit = 5
+)
+
+// A machine is the host's handle on the control plane's machine, or on a node's.
+type machine struct {
+	name string
+	// root is where the host sees the machine's files.
+	root  string
+	agent *agent.Client
+}
+
+func newMachine(name, root string) machine {
+	return machine{name, root, agent.NewClient(filepath.Join(root, agent.Socket))}
+}
+
+func call[In, Out any](ctx context.Context, m machine, method api.Method[In, Out], in In) error {
+	if _, err := agent.Call(ctx, m.agent, method, in); err != nil {
+		return fmt.Errorf("%s on %s: %w", method.Name, m.name, err)
+	}
+	return nil
+}
+
+func (m machine) define(ctx context.Context, services ...api.Service) error {
+	for _, service := range services {
+		if err := call(ctx, m, api.DefineService, service); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m machine) exec(ctx context.Context, cmd infra.Command) error {
+	if err := remote.Run(ctx, filepath.Join(m.root, remote.Socket), cmd.Args, cmd.Stdin, cmd.Stdout); err != nil {
+		return fmt.Errorf("running %q on %s: %w", strings.Join(cmd.Args, " "), m.name, err)
+	}
+	return nil
+}
+
+// files maps paths in a machine to their contents.
+type files map[string][]byte
+
+func (m machine) write(contents files) error {
+	for path, content := range contents {
+		path = filepath.Join(m.root, path)
+		err := os.MkdirAll(filepath.Dir(path), 0o755)
+		if err == nil {
+			err = os.WriteFile(path, content, 0o600)
+		}
+		if err != nil {
+			return fmt.Errorf("writing to %s: %w", m.name, err)
+		}
+	}
+	return nil
+}
+
+// await polls until ready returns nil. It gives up early, with the end of its
+// log, on one of the named services that keeps crashing.
+func (m machine) await(ctx context.Context, what string, ready func(context.Context) error, services ...string) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	tick := time.NewTicker(pollInterval)
+	defer tick.Stop()
+	var lastSeen error
+	for {
+		err := ready(ctx)
+		if err == nil {
+			return nil
+		}
+		if ctx.Err() == nil || lastSeen == nil {
+			lastSeen = err
+		}
+		if err := m.checkAlive(ctx, services); err != nil && ctx.Err() == nil {
+			return fmt.Errorf("waiting for %s: %w", what, err)
+		}
+		select {
+		case <-tick.C:
+		case <-ctx.Done():
+			return fmt.Errorf("waiting for %s: %w; last seen: %v", what, ctx.Err(), lastSeen)
+		}
+	}
+}
+
+func (m machine) checkAlive(ctx context.Context, services []string) error {
+	for _, name := range services {
+		status, err := agent.Call(ctx, m.agent, api.DescribeService, api.Named{Name: name})
+		if err != nil {
+			return fmt.Errorf("%s: %w", m.name, err)
+		}
+		if status.Crashes >= crashLimit {
+			return fmt.Errorf("%s on %s keeps crashing:\n%s", name, m.name, m.lastWords(name))
+		}
+	}
+	return nil
+}
+
+// reaches is the condition that the machine can connect to an address.
+func (m machine) reaches(network, address string) func(context.Context) error {
+	return func(ctx context.Context) error {
+		return call(ctx, m, boot.Reach, boot.Endpoint{Network: network, Address: address})
+	}
+}

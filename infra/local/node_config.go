@@ -1,0 +1,179 @@
+//go:build linux
+
+package local
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"time"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/guest/api"
+	"github.com/kubewedge/wedge/internal/kubeversion"
+)
+
+const (
+	containerd        = "containerd"
+	kubeProxy         = "kube-proxy"
+	containerdSocket  = "/run/containerd/containerd.sock"
+	kubeletConfigFile = "/var/lib/kubelet/config.yaml"
+)
+
+// containerdConfig is in the format of release 1, which release 2 also reads.
+const containerdConfig = `version = 2
+disabled_plugins = [
+  "io.containerd.snapshotter.v1.aufs", "io.containerd.snapshotter.v1.btrfs",
+  "io.containerd.snapshotter.v1.devmapper", "io.containerd.snapshotter.v1.zfs",
+]
+[plugins."io.containerd.grpc.v1.cri"]
+  sandbox_image = %q
+  # Lowering a score takes a capability that a sandboxed host may lack.
+  restrict_oom_score_adj = true
+  disable_hugetlb_controller = true
+  # A profile would be loaded into the host's kernel, and stay there.
+  disable_apparmor = true
+[plugins."io.containerd.grpc.v1.cri".cni]
+  bin_dir = %q
+  conf_dir = "/etc/cni/net.d"
+`
+
+// cniConfig keeps its leases in /run, so that a power cut frees them.
+const cniConfig = `{"cniVersion": "0.3.1", "name": "wedge", "plugins": [{"type": "ptp", "ipam": {
+  "type": "host-local", "dataDir": "/run/cni-ipam", "ranges": [[{"subnet": %q}]], "routes": [{"dst": "0.0.0.0/0"}]}}]}
+`
+
+func runtimeFiles(n *node, sandboxImage string) files {
+	return files{
+		"/etc/containerd/config.toml":      fmt.Appendf(nil, containerdConfig, sandboxImage, pluginsInMachine),
+		"/etc/cni/net.d/10-wedge.conflist": fmt.Appendf(nil, cniConfig, podRangeOf(n.number)),
+	}
+}
+
+func kubeProxyService(r release, n *node) api.Service {
+	return api.Service{Name: kubeProxy, Kubeconfig: kubeconfigFile(kubeProxy), Command: []string{
+		r.program(kubeProxy),
+		"--kubeconfig=" + kubeconfigFile(kubeProxy),
+		"--bind-address=" + n.address(),
+		"--cluster-cidr=" + podRange.String(),
+		"--proxy-mode=iptables",
+		"--oom-score-adj=0",
+		// Zero leaves the size of the host's connection table as it is.
+		"--conntrack-max-per-core=0",
+	}}
+}
+
+func kubeletService(spec infra.Spec, r release, n *node) api.Service {
+	flags := []string{
+		"--config=" + kubeletConfigFile,
+		"--kubeconfig=" + kubeconfigFile(api.Kubelet),
+		"--node-ip=" + n.address(),
+		"--node-labels=" + nodeLabels(spec.Run, r.Version, n.Node, n.group).String(),
+		"--v=2",
+	}
+	if !r.AtLeast(19) {
+		flags = append(flags, "--volume-plugin-dir="+flexVolumeDir)
+	}
+	if !r.AtLeast(24) {
+		flags = append(flags, "--container-runtime=remote")
+	}
+	if !r.AtLeast(27) {
+		flags = append(flags, "--container-runtime-endpoint=unix://"+containerdSocket)
+	}
+	return api.Service{Name: api.Kubelet, Kubeconfig: kubeconfigFile(api.Kubelet), Command: command(spec.Settings, r, api.Kubelet, flags)}
+}
+
+func nodeLabels(run string, version kubeversion.Version, n infra.Node, group infra.NodeGroup) labels.Set {
+	set := labels.Set{infra.LabelRun: run, infra.LabelRole: n.Role, infra.LabelGroup: n.Group, infra.LabelZone: n.Zone}
+	// Parts of the scheduler and of the volume plugins knew only the old label.
+	if !version.AtLeast(21) {
+		set[corev1.LabelFailureDomainBetaZone] = n.Zone
+	}
+	maps.DeleteFunc(set, func(_, value string) bool { return value == "" })
+	if group.HostnameSuffix != "" {
+		set[corev1.LabelHostname] = n.Name + group.HostnameSuffix
+	}
+	maps.Copy(set, group.Labels)
+	return set
+}
+
+// kubeletConfig has only the fields that wedge sets. Kubernetes' own type
+// would write many more, which old kubelets do not know.
+type kubeletConfig struct {
+	APIVersion     string `json:"apiVersion"`
+	Kind           string `json:"kind"`
+	Authentication struct {
+		X509 struct {
+			ClientCAFile string `json:"clientCAFile"`
+		} `json:"x509"`
+	} `json:"authentication"`
+	TLSCertFile                 string            `json:"tlsCertFile"`
+	TLSPrivateKeyFile           string            `json:"tlsPrivateKeyFile"`
+	ClusterDNS                  []string          `json:"clusterDNS"`
+	ClusterDomain               string            `json:"clusterDomain"`
+	CgroupDriver                string            `json:"cgroupDriver"`
+	FailSwapOn                  bool              `json:"failSwapOn"`
+	OOMScoreAdj                 int               `json:"oomScoreAdj"`
+	EvictionHard                map[string]string `json:"evictionHard"`
+	ImageGCHighThresholdPercent int               `json:"imageGCHighThresholdPercent"`
+	FeatureGates                map[string]bool   `json:"featureGates,omitempty"`
+	VolumePluginDir             string            `json:"volumePluginDir,omitempty"`
+	ContainerRuntimeEndpoint    string            `json:"containerRuntimeEndpoint,omitempty"`
+	FailCgroupV1                *bool             `json:"failCgroupV1,omitempty"`
+	NodeLeaseDurationSeconds    int               `json:"nodeLeaseDurationSeconds,omitempty"`
+	NodeStatusUpdateFrequency   string            `json:"nodeStatusUpdateFrequency,omitempty"`
+	NodeStatusReportFrequency   string            `json:"nodeStatusReportFrequency,omitempty"`
+}
+
+func kubeletConfiguration(spec infra.Spec, version kubeversion.Version) ([]byte, error) {
+	config := kubeletConfig{
+		APIVersion: "kubelet.config.k8s.io/v1beta1", Kind: "KubeletConfiguration",
+		TLSCertFile: certFile(api.Kubelet), TLSPrivateKeyFile: keyFile(api.Kubelet),
+		ClusterDNS: []string{dnsAddress.Addr().String()}, ClusterDomain: "cluster.local",
+		CgroupDriver: "cgroupfs",
+		// What fills the host is no business of a node's, and a deleted image cannot be pulled again.
+		EvictionHard:                map[string]string{"nodefs.available": "0%", "nodefs.inodesFree": "0%", "imagefs.available": "0%"},
+		ImageGCHighThresholdPercent: 100,
+		FeatureGates:                spec.Settings.FeatureGates,
+	}
+	config.Authentication.X509.ClientCAFile = certFile("ca")
+	if version.AtLeast(19) {
+		config.VolumePluginDir = flexVolumeDir
+	}
+	if version.AtLeast(27) {
+		config.ContainerRuntimeEndpoint = "unix://" + containerdSocket
+	}
+	if version.AtLeast(31) {
+		config.FailCgroupV1 = new(false)
+	}
+	if spec.Clock > 1 {
+		// The kubelet stays on the real clock, so that probes and grace periods do.
+		// It renews four times a lease, which keeps pace with the controller manager.
+		config.NodeLeaseDurationSeconds = max(1, 40/spec.Clock)
+		config.NodeStatusUpdateFrequency = max(time.Second, 10*time.Second/time.Duration(spec.Clock)).String()
+		config.NodeStatusReportFrequency = "5m" // The stock value, which setting the other would change.
+	}
+	text, err := json.Marshal(config)
+	if err != nil {
+		return nil, err
+	}
+	return patched(text, spec.Settings.Kubelet)
+}
+
+func patched(config []byte, patches []string) ([]byte, error) {
+	for _, patch := range patches {
+		var fields map[string]json.RawMessage
+		if json.Unmarshal([]byte(patch), &fields) != nil || fields == nil {
+			return nil, fmt.Errorf("the kubelet setting %q is not a JSON object", patch)
+		}
+		var err error
+		if config, err = jsonpatch.MergePatch(config, []byte(patch)); err != nil {
+			return nil, fmt.Errorf("applying the kubelet setting %s: %w", patch, err)
+		}
+	}
+	return config, nil
+}

@@ -1,0 +1,71 @@
+//go:build linux
+
+package local
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/kubewedge/wedge/internal/guest/api"
+	"github.com/kubewedge/wedge/internal/kubeversion"
+)
+
+// UpgradeControlPlane keeps etcd, and the components' kubeconfigs, as they are.
+func (c *cluster) UpgradeControlPlane(ctx context.Context, version string) error {
+	done, err := c.use()
+	if err != nil {
+		return err
+	}
+	defer done()
+	to, err := kubeversion.Resolve(version)
+	if err != nil {
+		return err
+	}
+	if from := c.current(); to.Minor < from.Minor {
+		return fmt.Errorf("the control plane cannot go back from %s to %s: an older API server may not read what a newer one stored", from, to)
+	}
+	r, err := fetchRelease(ctx, c.programs.cache, to)
+	if err != nil {
+		return err
+	}
+	err = inOrder(
+		func(ctx context.Context) error { return c.startAPIServer(ctx, r) },
+		func(ctx context.Context) error { return c.startControllers(ctx, r) },
+		c.awaitControllers,
+	)(ctx)
+	if err != nil {
+		return fmt.Errorf("upgrading the control plane to %s: %w", to, err)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.release, c.record.Kubernetes = r, to.String()
+	return c.state.write(c.record)
+}
+
+// UpgradeKubelet upgrades the node's kube-proxy too, and returns once the new kubelet reports Ready.
+func (c *cluster) UpgradeKubelet(ctx context.Context, name, version string) error {
+	to, err := kubeversion.Resolve(version)
+	if err != nil {
+		return err
+	}
+	if server := c.current(); to.Minor > server.Minor {
+		return fmt.Errorf("a kubelet of %s is too new for the API server of %s; upgrade the control plane first", to, server)
+	}
+	return c.change(ctx, name, func(ctx context.Context, n *node) (err error) {
+		if !n.on.Load() {
+			return fmt.Errorf("%s is powered off", name)
+		}
+		if to.Minor < n.release.Minor {
+			return fmt.Errorf("the %s of %s cannot go back from %s to %s", api.Kubelet, name, n.release, to)
+		}
+		r, err := fetchRelease(ctx, c.programs.cache, to)
+		if err != nil {
+			return err
+		}
+		n.release = r
+		if err := c.startKubelet(ctx, n); err != nil {
+			return err
+		}
+		return c.awaitNode(ctx, n, n.isReady)
+	})
+}

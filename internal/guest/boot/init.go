@@ -1,0 +1,138 @@
+//go:build linux
+
+package boot
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/kubewedge/wedge/internal/guest/agent"
+	"github.com/kubewedge/wedge/internal/guest/api"
+)
+
+// Init is a machine's first process, as [Launch] starts it. It runs the agent
+// as a child, since reaping orphans would steal the agent's exit statuses.
+func Init() error {
+	// Anywhere else, what follows would rearrange the host's own mounts.
+	if os.Getpid() != 1 {
+		return errors.New("init is for wedge to start, as the first process of a new machine")
+	}
+	runtime.LockOSThread()
+	unix.Umask(0o022)
+	agentExited, err := bringUp()
+	if err != nil {
+		fmt.Print(err)
+		return err
+	}
+	fmt.Print(booted)
+	os.Stdout.Close()
+	return <-agentExited
+}
+
+func bringUp() (<-chan error, error) {
+	lifeline := bufio.NewReader(os.Stdin)
+	line, err := lifeline.ReadBytes('\n')
+	if err != nil {
+		return nil, fmt.Errorf("reading the machine's description: %w", err)
+	}
+	var m Machine
+	if err := json.Unmarshal(line, &m); err != nil {
+		return nil, fmt.Errorf("reading the machine's description: %w", err)
+	}
+	go func() {
+		if word, _ := lifeline.ReadByte(); word != stay {
+			os.Exit(0)
+		}
+	}()
+	if err := unix.Sethostname([]byte(m.Name)); err != nil {
+		return nil, fmt.Errorf("setting the host name: %w", err)
+	}
+	if err := enterRoot(m); err != nil {
+		return nil, err
+	}
+	if err := configureNetwork(m); err != nil {
+		return nil, fmt.Errorf("setting up the network: %w", err)
+	}
+	if m.outermost() {
+		inherited := os.NewFile(3, "listener")
+		listener, err := net.FileListener(inherited)
+		inherited.Close()
+		if err != nil {
+			return nil, err
+		}
+		go forward(listener, m.Forward.String())
+	}
+	return startAgent()
+}
+
+// startAgent returns once the agent listens.
+func startAgent() (<-chan error, error) {
+	cmd := exec.Command(filepath.Join(ProgramDir, api.AgentProgram), "serve", "--booted")
+	cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	exited := make(chan error, 1)
+	go func() { exited <- reapUntil(cmd.Process.Pid) }()
+	tick := time.NewTicker(5 * time.Millisecond)
+	defer tick.Stop()
+	for {
+		select {
+		case err := <-exited:
+			return nil, err
+		case <-tick.C:
+			if conn, err := net.Dial("unix", agent.Socket); err == nil {
+				return exited, conn.Close()
+			}
+		}
+	}
+}
+
+func reapUntil(agentPID int) error {
+	for {
+		var status unix.WaitStatus
+		pid, err := unix.Wait4(-1, &status, 0, nil)
+		if pid == agentPID {
+			return fmt.Errorf("the agent ended with wait status %#x", status)
+		}
+		if err != nil && !errors.Is(err, unix.EINTR) {
+			return fmt.Errorf("waiting for the agent: %w", err)
+		}
+	}
+}
+
+// forward is the only way in from the host: a socket belongs to the network
+// namespace in which it was made, whoever holds it.
+func forward(listener net.Listener, to string) {
+	for {
+		outside, err := listener.Accept()
+		if err != nil {
+			fmt.Fprintln(os.Stderr, "no longer accepting connections from the host:", err)
+			listener.Close()
+			return
+		}
+		go func() {
+			defer outside.Close()
+			inside, err := net.Dial("tcp", to)
+			if err != nil {
+				return
+			}
+			go func() {
+				_, _ = io.Copy(inside, outside)
+				inside.Close()
+			}()
+			_, _ = io.Copy(outside, inside)
+		}()
+	}
+}

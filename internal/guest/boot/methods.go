@@ -1,0 +1,105 @@
+//go:build linux
+
+package boot
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/kubewedge/wedge/internal/guest/agent"
+	"github.com/kubewedge/wedge/internal/guest/api"
+	"github.com/kubewedge/wedge/internal/guest/cgroup"
+)
+
+// The methods that the agent has only on machines of this package.
+var (
+	// PowerOn launches a machine inside this one, and chooses its cgroup.
+	PowerOn = api.Method[Machine, api.None]{Name: "power-on"}
+	// PowerOff kills such a machine, if it runs.
+	PowerOff = api.Method[api.Named, api.None]{Name: "power-off"}
+	// Reach makes one attempt to connect to an endpoint.
+	Reach = api.Method[Endpoint, api.None]{Name: "reach"}
+	// AdvanceClock moves the clock of FastClock services.
+	AdvanceClock = api.Method[time.Duration, api.None]{Name: "advance-clock"}
+)
+
+// An Endpoint is a network, tcp or unix, and an address on it.
+type Endpoint struct {
+	Network string `json:"network"`
+	Address string `json:"address"`
+}
+
+// Register adds PowerOn, PowerOff and Reach to an agent.
+func Register(server *agent.Server) {
+	var nested rack
+	agent.Handle(server, PowerOn, nested.powerOn)
+	agent.Handle(server, PowerOff, nested.powerOff)
+	agent.Handle(server, Reach, reach)
+}
+
+// A rack holds the nested machines.
+type rack struct {
+	slots sync.Map // of *slot, by machine name
+}
+
+type slot struct {
+	sync.Mutex
+	running *Running
+}
+
+func (r *rack) lock(name string) *slot {
+	found, _ := r.slots.LoadOrStore(name, new(slot))
+	s := found.(*slot)
+	s.Lock()
+	return s
+}
+
+func (r *rack) powerOn(ctx context.Context, m Machine) (none api.None, err error) {
+	s := r.lock(m.Name)
+	defer s.Unlock()
+	if s.running != nil {
+		return none, fmt.Errorf("%s is already on", m.Name)
+	}
+	if m.Cgroup, err = cgroup.Plan("machine-" + m.Name); err != nil {
+		return none, err
+	}
+	logDir := filepath.Join(m.Root, api.LogDir)
+	if err := os.MkdirAll(logDir, 0o755); err != nil {
+		return none, err
+	}
+	log, err := os.OpenFile(filepath.Join(logDir, "agent.log"), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+	if err != nil {
+		return none, err
+	}
+	defer log.Close()
+	s.running, err = Launch(ctx, filepath.Join(ProgramDir, api.AgentProgram), m, log, nil)
+	return none, err
+}
+
+func (r *rack) powerOff(ctx context.Context, machine api.Named) (none api.None, err error) {
+	s := r.lock(machine.Name)
+	defer s.Unlock()
+	if s.running == nil {
+		return none, nil
+	}
+	if err := s.running.Kill(ctx); err != nil {
+		return none, err
+	}
+	s.running = nil
+	return none, nil
+}
+
+func reach(ctx context.Context, to Endpoint) (none api.None, err error) {
+	// Every endpoint is on this kernel, and one that is there answers at once.
+	dialer := net.Dialer{Timeout: 200 * time.Millisecond}
+	conn, err := dialer.DialContext(ctx, to.Network, to.Address)
+	if err != nil {
+		return none, err
+	}
+	return none, conn.Close()
+}

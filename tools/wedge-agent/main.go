@@ -1,0 +1,56 @@
+//go:build linux
+
+// wedge-agent is what wedge runs inside a cluster's machines and pods.
+//
+//	pause          hold a pod's sandbox open (the default)
+//	serve          answer calls on a socket that only root can reach
+//	call METHOD    make one call, with JSON on standard input and output
+//	ledger ...     be the ledger workload
+//	dns ...        be the cluster's DNS
+//	init           be the first process of a local machine
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/kubewedge/wedge/internal/guest/boot"
+	"github.com/kubewedge/wedge/internal/guest/dns"
+	"github.com/kubewedge/wedge/internal/guest/ledger"
+)
+
+func main() {
+	command, args := "pause", os.Args[1:]
+	if len(args) > 0 {
+		command, args = args[0], args[1:]
+	}
+	if err := run(command, args); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func run(command string, args []string) error {
+	if command == "init" {
+		return boot.Init()
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
+	defer stop()
+	switch command {
+	case "pause":
+		boot.Pause(ctx)
+		return nil
+	case "serve":
+		return serve(ctx, args)
+	case "call":
+		return call(ctx, args)
+	case "ledger":
+		return ledger.Main(ctx, args)
+	case "dns":
+		return dns.Main(ctx, args)
+	}
+	return fmt.Errorf("wedge-agent has no command %q; it has pause, serve, call, ledger, dns and init", command)
+}

@@ -1,0 +1,72 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	"flag"
+	"log"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kubewedge/wedge/internal/guest/agent"
+	"github.com/kubewedge/wedge/internal/guest/api"
+	"github.com/kubewedge/wedge/internal/guest/boot"
+	"github.com/kubewedge/wedge/internal/guest/clock"
+	"github.com/kubewedge/wedge/internal/guest/localdisk"
+	"github.com/kubewedge/wedge/internal/guest/partition"
+	"github.com/kubewedge/wedge/internal/guest/proxy"
+	"github.com/kubewedge/wedge/internal/guest/remote"
+	"github.com/kubewedge/wedge/internal/guest/supervisor"
+)
+
+const servicesDir = "/var/lib/wedge/services"
+
+func serve(ctx context.Context, args []string) error {
+	flags := flag.NewFlagSet("serve", flag.ContinueOnError)
+	booted := flags.Bool("booted", false, "this is a machine that `wedge-agent init` made")
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+	var fast clock.Clock
+	services := supervisor.New(supervisor.Options{LogDir: api.LogDir, StateDir: servicesDir, StartFast: fast.Start})
+	defer services.Close()
+
+	server := agent.NewServer()
+	supervisor.Register(server, services)
+	proxy.Register(server, services)
+	partition.Register(server)
+	localdisk.Register(server)
+
+	group, ctx := errgroup.WithContext(ctx)
+	if *booted {
+		boot.Register(server)
+		agent.Handle(server, boot.AdvanceClock, func(ctx context.Context, by time.Duration) (api.None, error) {
+			return api.None{}, fast.Advance(ctx, by, runningPIDs(ctx, services, api.APIServer, api.Etcd)...)
+		})
+		commands, err := agent.Listen(ctx, remote.Socket)
+		if err != nil {
+			return err
+		}
+		group.Go(func() error { return remote.Serve(ctx, commands) })
+	}
+	calls, err := agent.Listen(ctx, agent.Socket)
+	if err != nil {
+		return err
+	}
+	if err := services.Restore(ctx); err != nil {
+		log.Print(err)
+	}
+	group.Go(func() error { return server.Serve(ctx, calls) })
+	return group.Wait()
+}
+
+func runningPIDs(ctx context.Context, services *supervisor.Supervisor, names ...string) (pids []int) {
+	for _, name := range names {
+		if status, err := services.Describe(ctx, name); err == nil && status.PID != 0 {
+			pids = append(pids, status.PID)
+		}
+	}
+	return pids
+}
