@@ -190,7 +190,7 @@ func runGo(ctx context.Context, dir, arch string, args ...string) ([]byte, error
 		return nil, err
 	}
 	env := []string{"GOOS=linux", "GOARCH=" + arch, "CGO_ENABLED=0", "GOWORK=off", "GO111MODULE=on", "GOFLAGS=-buildvcs=false"}
-	return run(ctx, dir, env, program, args...)
+	return Run(ctx, dir, env, program, args...)
 }
 
 // goCommand also looks where Go is usually installed, since sudo resets the PATH.

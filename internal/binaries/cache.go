@@ -69,8 +69,8 @@ type Producer func(ctx context.Context, out, work string) error
 // Fill returns the entry's folder, and first produces it if it is absent. Of
 // several callers, in whatever processes, one produces and the rest wait.
 func (c *Cache) Fill(ctx context.Context, entry Entry, produce Producer) (string, error) {
-	dir := filepath.Join(c.Dir, entry.Key)
-	if entry.check(dir) == nil {
+	dir, found := c.Find(entry)
+	if found {
 		return dir, nil
 	}
 	lock, err := c.lock(ctx, entry, dir)
@@ -85,6 +85,12 @@ func (c *Cache) Fill(ctx context.Context, entry Entry, produce Producer) (string
 		return "", fmt.Errorf("getting %s: %w", entry.Title, err)
 	}
 	return dir, nil
+}
+
+// Find returns the entry's folder, if the cache has it.
+func (c *Cache) Find(entry Entry) (dir string, found bool) {
+	dir = filepath.Join(c.Dir, entry.Key)
+	return dir, entry.check(dir) == nil
 }
 
 // lock is a kernel lock, so a holder that crashes gives it up.

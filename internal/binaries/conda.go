@@ -33,7 +33,7 @@ func condaKubernetes(v kubeversion.Version, arch string) source {
 		for _, p := range packages {
 			args = append(args, p.spec)
 		}
-		if _, err := run(ctx, work, []string{"CONDA_REGISTER_ENVS=false", "MAMBA_REGISTER_ENVS=false"}, client, args...); err != nil {
+		if _, err := Run(ctx, work, []string{"CONDA_REGISTER_ENVS=false", "MAMBA_REGISTER_ENVS=false"}, client, args...); err != nil {
 			return err
 		}
 		for _, p := range packages {

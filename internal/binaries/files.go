@@ -39,8 +39,8 @@ func copyProgram(to, from string) error {
 	return writeProgram(to, f)
 }
 
-// run returns what a command prints. Its error ends with the command's last words.
-func run(ctx context.Context, dir string, env []string, program string, args ...string) ([]byte, error) {
+// Run returns what a command prints. Its error ends with the command's last words.
+func Run(ctx context.Context, dir string, env []string, program string, args ...string) ([]byte, error) {
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir = dir
 	cmd.Env = append(cmd.Environ(), env...)

@@ -4,18 +4,10 @@ package image
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 
 	"github.com/google/go-containerregistry/pkg/name"
-	v1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/go-containerregistry/pkg/v1/empty"
-	"github.com/google/go-containerregistry/pkg/v1/mutate"
-	"github.com/google/go-containerregistry/pkg/v1/tarball"
 
 	"github.com/kubewedge/wedge/internal/binaries"
 )
@@ -60,61 +52,4 @@ func Assemble(ctx context.Context, cache *binaries.Cache, short, arch string, fi
 		return Archive{}, err
 	}
 	return Archive{Path: filepath.Join(dir, file), Name: tag.String()}, nil
-}
-
-// A Recipe is all that shapes an image.
-type Recipe struct {
-	Arch       string
-	Files      Files
-	Entrypoint []string
-}
-
-// Write saves the image under a full name of the caller's choice.
-func (r Recipe) Write(file, fullName string) error {
-	tag, err := name.NewTag(fullName)
-	if err != nil {
-		return err
-	}
-	base, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{
-		OS:           "linux",
-		Architecture: r.Arch,
-		RootFS:       v1.RootFS{Type: "layers"},
-		Config:       v1.Config{Entrypoint: r.Entrypoint, Env: []string{"PATH=" + BinDir + ":/usr/sbin:/usr/bin:/sbin:/bin"}},
-	})
-	if err != nil {
-		return err
-	}
-	layer, err := r.Files.layer()
-	if err != nil {
-		return err
-	}
-	image, err := mutate.AppendLayers(base, layer)
-	if err != nil {
-		return err
-	}
-	return tarball.WriteToFile(file, tag, image)
-}
-
-func (r Recipe) hash() (string, error) {
-	if r.Arch != "amd64" && r.Arch != "arm64" {
-		return "", fmt.Errorf("the architecture is %q, not amd64 or arm64", r.Arch)
-	}
-	hash := sha256.New()
-	if err := json.NewEncoder(hash).Encode(append([]string{r.Arch}, r.Entrypoint...)); err != nil {
-		return "", err
-	}
-	if err := r.Files.writeTar(hash); err != nil {
-		return "", err
-	}
-	return fmt.Sprintf("%x", hash.Sum(nil)[:8]), nil
-}
-
-func copyFile(w io.Writer, file string) error {
-	f, err := os.Open(file)
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	_, err = io.Copy(w, f)
-	return err
 }

@@ -2,7 +2,6 @@ package image
 
 import (
 	"archive/tar"
-	"bytes"
 	"fmt"
 	"io"
 	"maps"
@@ -11,23 +10,38 @@ import (
 	"slices"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/go-containerregistry/pkg/v1/static"
 	"github.com/google/go-containerregistry/pkg/v1/types"
 )
 
-// layer is not compressed: every node would only spend time on undoing that.
-func (f Files) layer() (v1.Layer, error) {
-	var content bytes.Buffer
-	if err := f.writeTar(&content); err != nil {
-		return nil, err
-	}
-	return static.NewLayer(content.Bytes(), types.DockerUncompressedLayer), nil
+// A tarLayer is a tar file on this host. It is never compressed: every node
+// would only spend time on undoing that.
+type tarLayer struct {
+	file   string
+	digest v1.Hash
+	size   int64
 }
 
+func openLayer(file string) (v1.Layer, error) {
+	f, err := os.Open(file)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	digest, size, err := v1.SHA256(f)
+	return tarLayer{file, digest, size}, err
+}
+
+func (l tarLayer) Digest() (v1.Hash, error)             { return l.digest, nil }
+func (l tarLayer) DiffID() (v1.Hash, error)             { return l.digest, nil }
+func (l tarLayer) Size() (int64, error)                 { return l.size, nil }
+func (l tarLayer) Compressed() (io.ReadCloser, error)   { return os.Open(l.file) }
+func (l tarLayer) Uncompressed() (io.ReadCloser, error) { return os.Open(l.file) }
+func (l tarLayer) MediaType() (types.MediaType, error)  { return types.DockerUncompressedLayer, nil }
+
 // writeTar leaves out all that differs between hosts: times, owners and umasks.
-func (f Files) writeTar(w io.Writer) error {
+func (r Recipe) writeTar(w io.Writer) error {
 	dirs := map[string]int64{}
-	for inside := range f {
+	for _, inside := range slices.AppendSeq(slices.Collect(maps.Keys(r.Files)), maps.Keys(r.Links)) {
 		if !path.IsAbs(inside) || path.Clean(inside) != inside || inside == "/" {
 			return fmt.Errorf("%q is not a clean, absolute path for a file in an image", inside)
 		}
@@ -38,15 +52,20 @@ func (f Files) writeTar(w io.Writer) error {
 	dirs["/tmp"] = 0o1777
 	archive := tar.NewWriter(w)
 	for _, dir := range slices.Sorted(maps.Keys(dirs)) {
-		if _, isFile := f[dir]; isFile {
+		if _, isFile := r.Files[dir]; isFile {
 			return fmt.Errorf("%s cannot be both a file and a folder", dir)
 		}
 		if err := archive.WriteHeader(&tar.Header{Typeflag: tar.TypeDir, Name: dir[1:] + "/", Mode: dirs[dir]}); err != nil {
 			return err
 		}
 	}
-	for _, inside := range slices.Sorted(maps.Keys(f)) {
-		if err := addFile(archive, inside[1:], f[inside]); err != nil {
+	for _, inside := range slices.Sorted(maps.Keys(r.Files)) {
+		if err := addFile(archive, inside[1:], r.Files[inside]); err != nil {
+			return err
+		}
+	}
+	for _, inside := range slices.Sorted(maps.Keys(r.Links)) {
+		if err := archive.WriteHeader(&tar.Header{Typeflag: tar.TypeSymlink, Name: inside[1:], Linkname: r.Links[inside], Mode: 0o777}); err != nil {
 			return err
 		}
 	}
@@ -68,5 +87,11 @@ func addFile(archive *tar.Writer, name, file string) error {
 	if err := archive.WriteHeader(&header); err != nil {
 		return err
 	}
-	return copyFile(archive, file)
+	f, err := os.Open(file)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	_, err = io.Copy(archive, f)
+	return err
 }

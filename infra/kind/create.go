@@ -1,0 +1,204 @@
+package kind
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	kindcluster "sigs.k8s.io/kind/pkg/cluster"
+	kindexec "sigs.k8s.io/kind/pkg/exec"
+
+	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/infra/kind/internal/engine"
+	"github.com/kubewedge/wedge/internal/diskservice"
+	"github.com/kubewedge/wedge/internal/kube"
+	"github.com/kubewedge/wedge/internal/kubeversion"
+)
+
+// Create never reads or writes the user's own kubeconfig.
+func (p *Provider) Create(ctx context.Context, spec infra.Spec) (infra.Cluster, error) {
+	if err := checkName(spec.Name); err != nil {
+		return nil, err
+	}
+	pl, err := p.prepare(ctx, spec)
+	if err != nil {
+		return nil, err
+	}
+	held, err := claim(ctx, pl)
+	if err != nil {
+		return nil, err
+	}
+	secret := strings.ToLower(rand.Text())
+	c := &cluster{plan: pl, record: held, token: secret[:6] + "." + secret[6:22], born: map[string]int{}}
+	for _, step := range []func(context.Context) error{
+		c.startControlPlane,
+		c.connect,
+		c.removeAddons,
+		c.equipControlPlane,
+		c.startWorkers,
+	} {
+		if err := step(ctx); err != nil {
+			return nil, errors.Join(fmt.Errorf("creating the kind cluster %s: %w", spec.Name, err), c.Delete(context.WithoutCancel(ctx)))
+		}
+	}
+	return c, nil
+}
+
+func (c *cluster) startControlPlane(ctx context.Context) error {
+	c.say("starting the control plane from %s on %s", c.image.name, c.engine.Name)
+	config, err := c.kindConfig()
+	if err != nil {
+		return err
+	}
+	runtime := kindcluster.ProviderWithDocker()
+	if c.engine.Name == engine.Podman {
+		runtime = kindcluster.ProviderWithPodman()
+		// On Podman, kind makes its network in a way that fails if two do so at once.
+		if c.engine.Do(ctx, "network", "exists", "kind") != nil {
+			first := flock.New(filepath.Join(filepath.Dir(c.record.dir), ".network.lock"))
+			if _, err := first.TryLockContext(ctx, pollInterval); err != nil {
+				return err
+			}
+			defer first.Close()
+		}
+	}
+	done := make(chan error, 1)
+	go func() {
+		done <- kindcluster.NewProvider(runtime).Create(c.spec.Name,
+			kindcluster.CreateWithV1Alpha4Config(config),
+			kindcluster.CreateWithKubeconfigPath(c.Kubeconfig()),
+			kindcluster.CreateWithRetain(true))
+	}()
+	select {
+	case err := <-done:
+		return c.explain(ctx, err)
+	case <-ctx.Done():
+		c.abort(context.WithoutCancel(ctx), done)
+		return context.Cause(ctx)
+	}
+}
+
+// abort makes kind give up. It takes no context, but fails once its container is gone.
+func (c *cluster) abort(ctx context.Context, done <-chan error) {
+	tick := time.NewTicker(pollInterval)
+	defer tick.Stop()
+	for {
+		select {
+		case <-done:
+			return
+		case <-tick.C:
+			_ = c.engine.Remove(ctx, clusterLabel(c.spec.Name)) // Delete follows, and reports.
+		}
+	}
+}
+
+// explain adds what kind's errors leave out.
+func (c *cluster) explain(ctx context.Context, err error) error {
+	if err == nil {
+		return nil
+	}
+	if failed := kindexec.RunErrorForError(err); failed != nil {
+		err = fmt.Errorf("%w\n%s", err, engine.LastLines(string(failed.Output)))
+	}
+	return c.withKubeletLog(ctx, c.ControlPlane(), err)
+}
+
+func (c *cluster) connect(ctx context.Context) (err error) {
+	if c.hub, err = c.engine.Inspect(ctx, c.ControlPlane()); err != nil {
+		return err
+	}
+	if c.client, err = kube.Client(c.Kubeconfig()); err != nil {
+		return err
+	}
+	served, err := c.client.Discovery().ServerVersion()
+	if err != nil {
+		return fmt.Errorf("reaching the API server from this host: %w", err)
+	}
+	if got, err := kubeversion.Parse(served.GitVersion); err != nil || got != c.version {
+		return fmt.Errorf("the image %s holds Kubernetes %s, not %s: change --k8s or --node-image", c.image.name, served.GitVersion, c.version)
+	}
+	config, err := kube.Config(c.Kubeconfig())
+	if err != nil {
+		return err
+	}
+	c.discovery, err = clientcmd.Write(clientcmdapi.Config{Clusters: map[string]*clientcmdapi.Cluster{
+		"": {Server: "https://" + c.apiAddress(), CertificateAuthorityData: config.CAData},
+	}})
+	return err
+}
+
+// removeAddons leaves a trial only the storage that it asks for. No pod of
+// theirs has started yet, since the node has no network.
+func (c *cluster) removeAddons(ctx context.Context) error {
+	var now metav1.DeleteOptions
+	errs := []error{
+		c.client.StorageV1().StorageClasses().Delete(ctx, "standard", now),
+		c.client.CoreV1().Namespaces().Delete(ctx, "local-path-storage", now),
+	}
+	if c.image.ours {
+		errs = append(errs,
+			c.client.AppsV1().Deployments(metav1.NamespaceSystem).Delete(ctx, "coredns", now),
+			c.client.CoreV1().Services(metav1.NamespaceSystem).Delete(ctx, "kube-dns", now))
+	}
+	for _, err := range errs {
+		if err != nil && !apierrors.IsNotFound(err) {
+			return fmt.Errorf("removing kind's add-ons: %w", err)
+		}
+	}
+	return nil
+}
+
+func (c *cluster) equipControlPlane(ctx context.Context) (err error) {
+	files := c.programFiles()
+	if c.provisioner != "" {
+		files[provisionerPath] = c.provisioner
+	}
+	if err := c.equip(ctx, c.ControlPlane(), 0, files, nil); err != nil {
+		return err
+	}
+	if c.image.ours {
+		if err := c.serveDNS(ctx); err != nil {
+			return err
+		}
+	}
+	if c.spec.Disks != nil {
+		c.disks, err = diskservice.Start(ctx, c, c.client, diskservice.Hub{
+			Machine:         c.ControlPlane(),
+			Address:         c.hub.Address.String(),
+			Kubeconfig:      adminKubeconfig,
+			Provisioner:     provisionerPath,
+			ProvisionerArgs: c.spec.Disks.ProvisionerArgs,
+		})
+	}
+	return err
+}
+
+func (c *cluster) startWorkers(ctx context.Context) error {
+	var workers []*worker
+	for _, group := range c.spec.Groups {
+		for range group.Count {
+			w, err := c.enlist(group)
+			if err != nil {
+				return err
+			}
+			workers = append(workers, w)
+		}
+	}
+	c.say("joining %d nodes", len(workers))
+	all, ctx := errgroup.WithContext(ctx)
+	all.Go(func() error { return c.awaitReady(ctx, c.ControlPlane(), "") })
+	for _, w := range workers {
+		all.Go(func() error { return c.join(ctx, w) })
+	}
+	return all.Wait()
+}

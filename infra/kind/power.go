@@ -1,0 +1,72 @@
+package kind
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/kubewedge/wedge/internal/guest/api"
+	"github.com/kubewedge/wedge/internal/machine"
+)
+
+// withPower runs one step on a worker, while no other starts or stops it.
+func (c *cluster) withPower(node, doing string, step func(*worker) error) error {
+	w, err := c.worker(node)
+	if err == nil {
+		w.power.Lock()
+		defer w.power.Unlock()
+		err = step(w)
+	}
+	if err != nil {
+		return fmt.Errorf("%s %s: %w", doing, node, err)
+	}
+	return nil
+}
+
+func (c *cluster) Terminate(ctx context.Context, node string) error {
+	return c.withPower(node, "terminating", func(w *worker) error {
+		c.unroute(w)
+		if err := c.engine.Remove(ctx, machineLabel(w)); err != nil {
+			return err
+		}
+		c.mu.Lock()
+		c.workers = slices.DeleteFunc(c.workers, func(other *worker) bool { return other == w })
+		c.mu.Unlock()
+		return c.engine.RemoveVolumes(ctx, machineLabel(w))
+	})
+}
+
+func (c *cluster) PowerOff(ctx context.Context, node string) error {
+	return c.withPower(node, "powering off", func(w *worker) error {
+		c.unroute(w)
+		return c.engine.Kill(ctx, w.container)
+	})
+}
+
+func (c *cluster) PowerOn(ctx context.Context, node string) error {
+	return c.withPower(node, "powering on", func(w *worker) error {
+		if c.isRunning(w) {
+			return nil
+		}
+		if err := c.boot(ctx, w, "start", w.container); err != nil {
+			return err
+		}
+		if err := c.attach(ctx, w); err != nil {
+			return err
+		}
+		return c.awaitService(ctx, w)
+	})
+}
+
+func (c *cluster) CutOff(ctx context.Context, node string) error {
+	if _, err := c.worker(node); err != nil {
+		return err
+	}
+	_, err := machine.Call(ctx, c, node, api.CutOff, api.Endpoints{Addresses: []string{c.apiAddress(), c.ControlPlane() + ":" + apiPort}})
+	return err
+}
+
+func (c *cluster) Reconnect(ctx context.Context, node string) error {
+	_, err := machine.Call(ctx, c, node, api.Reconnect, api.None{})
+	return err
+}

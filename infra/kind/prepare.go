@@ -1,0 +1,108 @@
+package kind
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/google/go-containerregistry/pkg/name"
+
+	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/binaries"
+	"github.com/kubewedge/wedge/internal/guest/api"
+	"github.com/kubewedge/wedge/internal/nodeimage"
+)
+
+const defaultImage = "docker.io/kindest/node:v{version}"
+
+type nodeImage struct {
+	name string
+	// ours is set for what BuildNodeImage made.
+	ours bool
+}
+
+// prepare begins with the image, the likeliest thing to be missing.
+func (p *Provider) prepare(ctx context.Context, spec infra.Spec) (plan, error) {
+	pl, err := p.plan(ctx, spec)
+	if err != nil {
+		return plan{}, err
+	}
+	cache, err := binaries.Open(spec.Progress)
+	if err != nil {
+		return plan{}, err
+	}
+	if err := pl.getImage(ctx, cache, p.options.NodeImage); err != nil {
+		return plan{}, err
+	}
+	return pl, pl.getPrograms(ctx, cache)
+}
+
+func (p *plan) getImage(ctx context.Context, cache *binaries.Cache, asked string) error {
+	built, isBuilt := nodeimage.Find(cache, p.version)
+	if asked == "" && isBuilt {
+		asked = built.Name
+	}
+	image := strings.ReplaceAll(cmp.Or(asked, defaultImage), "{version}", p.version.String())
+	ref, err := name.ParseReference(image)
+	if err != nil || strings.HasPrefix(image, "-") {
+		return fmt.Errorf("%q is not the name of an image, such as kindest/node:v%s", image, p.version)
+	}
+	// kind would take a short name to mean Docker Hub, and Podman might not.
+	if ref.Context().RegistryStr() == name.DefaultRegistry && !strings.Contains(image, "docker.io/") && !strings.HasPrefix(image, "localhost/") {
+		image = "docker.io/" + image
+	}
+	labels, err := p.engine.ImageLabels(ctx, image)
+	if err != nil {
+		if isBuilt && image == built.Name {
+			err = cache.Step("loading "+image+" into "+p.engine.Name, func() error { return p.engine.Do(ctx, "load", "--input="+built.Path) })
+		} else {
+			err = p.pull(ctx, cache, image)
+		}
+		if err != nil {
+			return err
+		}
+		if labels, err = p.engine.ImageLabels(ctx, image); err != nil {
+			return err
+		}
+	}
+	p.image = nodeImage{name: image, ours: labels[nodeimage.Label] != ""}
+	return nil
+}
+
+// pull tries once. kind would try five times, and could not be interrupted.
+func (p *plan) pull(ctx context.Context, cache *binaries.Cache, image string) error {
+	err := fmt.Errorf("%s does not have it", p.engine.Name)
+	if !strings.HasPrefix(image, "localhost/") {
+		err = cache.Step("pulling "+image, func() error { return p.engine.Do(ctx, "pull", image) })
+	}
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+	return fmt.Errorf("cannot get the node image %s: %w\nkindest/node exists only for some patch releases: "+
+		"choose another with --k8s, name an image with --node-image, or build one with `wedge node-image --k8s %s`", image, err, p.version)
+}
+
+func (p *plan) getPrograms(ctx context.Context, cache *binaries.Cache) (err error) {
+	names := []string{api.AgentProgram}
+	if disks := p.spec.Disks; disks != nil {
+		names = append(names, api.DiskProgram)
+		if p.provisioner = disks.Provisioner; p.provisioner == "" {
+			p.provisioner, err = cache.Provisioner(ctx, p.engine.Arch)
+		} else {
+			_, err = os.Stat(p.provisioner)
+		}
+		if err != nil {
+			return fmt.Errorf("the provisioner: %w", err)
+		}
+	}
+	for _, program := range names {
+		file, err := cache.Program(ctx, program, p.engine.Arch)
+		if err != nil {
+			return err
+		}
+		p.programs = append(p.programs, file)
+	}
+	return nil
+}

@@ -1,0 +1,185 @@
+package kind
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/netip"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/infra/kind/internal/engine"
+)
+
+// maxWorkers is how many ranges of pod addresses there are besides the control plane's.
+const maxWorkers = 255
+
+type worker struct {
+	infra.Node
+	group     infra.NodeGroup
+	container string
+	// number picks the range of its pods' addresses.
+	number int
+
+	// power makes the steps that start and stop the machine take turns.
+	power sync.Mutex
+	boots int
+
+	// address is valid while the machine runs.
+	address netip.Addr
+
+	loading sync.Mutex
+	// loaded is how many of the cluster's images it has.
+	loaded int
+}
+
+func workerName(group infra.NodeGroup, nth int) string { return fmt.Sprintf("%s-%d", group.Name, nth) }
+
+func workerLabels(run string, group infra.NodeGroup, name string) map[string]string {
+	labels := map[string]string{infra.LabelRun: run, infra.LabelRole: infra.RoleWorker, infra.LabelGroup: group.Name}
+	if group.Zone != "" {
+		labels[infra.LabelZone] = group.Zone
+	}
+	if group.HostnameSuffix != "" {
+		labels[corev1.LabelHostname] = name + group.HostnameSuffix
+	}
+	maps.Copy(labels, group.Labels)
+	return labels
+}
+
+func (c *cluster) AddNode(ctx context.Context, group string) (infra.Node, error) {
+	i := slices.IndexFunc(c.spec.Groups, func(g infra.NodeGroup) bool { return g.Name == group })
+	if i < 0 {
+		return infra.Node{}, fmt.Errorf("the cluster %s has no node group %q", c.spec.Name, group)
+	}
+	w, err := c.enlist(c.spec.Groups[i])
+	if err != nil {
+		return infra.Node{}, err
+	}
+	if err := c.join(ctx, w); err != nil {
+		return infra.Node{}, errors.Join(err, c.Terminate(context.WithoutCancel(ctx), w.Name))
+	}
+	return w.Node, nil
+}
+
+// enlist names the group's next node.
+func (c *cluster) enlist(group infra.NodeGroup) (*worker, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	number := 1
+	for _, count := range c.born {
+		number += count
+	}
+	if number > maxWorkers {
+		return nil, fmt.Errorf("the cluster %s has had %d nodes, and has no pod addresses left", c.spec.Name, maxWorkers)
+	}
+	c.born[group.Name]++
+	name := workerName(group, c.born[group.Name])
+	w := &worker{
+		Node:  infra.Node{Name: name, Role: infra.RoleWorker, Group: group.Name, Zone: group.Zone},
+		group: group,
+		// No cluster's name has an underscore, so no two clusters make the same name.
+		container: c.spec.Name + "_" + name,
+		number:    number,
+	}
+	c.workers = append(c.workers, w)
+	return w, nil
+}
+
+// join makes the machine, and returns once it is a Ready node.
+func (c *cluster) join(ctx context.Context, w *worker) error {
+	w.power.Lock()
+	defer w.power.Unlock()
+	err := c.engine.Do(ctx, "volume", "create", "--label="+clusterLabel(c.spec.Name), "--label="+machineLabel(w), w.container)
+	if err != nil {
+		return err
+	}
+	if err := c.boot(ctx, w, c.runArgs(w)...); err != nil {
+		return err
+	}
+	notes := map[string]string{joinFile: c.joinConfig(w), discoveryFile: string(c.discovery)}
+	if err := c.equip(ctx, w.Name, w.number, c.programFiles(), notes); err != nil {
+		return err
+	}
+	if err := c.attach(ctx, w); err != nil {
+		return err
+	}
+	// The preflight checks are for real machines.
+	if err := c.run(ctx, w.Name, nil, "kubeadm", "join", "--config="+joinFile, "--skip-phases=preflight"); err != nil {
+		return c.withKubeletLog(ctx, w.Name, err)
+	}
+	return c.awaitService(ctx, w)
+}
+
+// runArgs make a container like those that kind makes, so that `kind get
+// nodes`, `kind load` and `kind delete cluster` know it too.
+func (c *cluster) runArgs(w *worker) []string {
+	args := []string{
+		"run", "--detach", "--name=" + w.container, "--hostname=" + w.Name, "--network=" + c.hub.Network,
+		"--label=" + clusterLabel(c.spec.Name), "--label=io.x-k8s.kind.role=worker",
+		"--label=" + machineLabel(w), "--label=" + infra.LabelRun + "=" + c.spec.Run,
+		"--tty", // systemd reports its progress only to a terminal.
+		"--privileged", "--cgroupns=private", "--tmpfs=/tmp", "--tmpfs=/run",
+		"--volume=/lib/modules:/lib/modules:ro",
+		"--env=KIND_EXPERIMENTAL_CONTAINERD_SNAPSHOTTER",
+	}
+	// /var is a volume because containerd's overlays cannot sit on the engine's.
+	if c.engine.Name == engine.Podman {
+		args = append(args, "--volume="+w.container+":/var:suid,exec,dev", "--env=container=podman")
+	} else {
+		args = append(args, "--volume="+w.container+":/var", "--init=false", "--userns=host",
+			"--security-opt=seccomp=unconfined", "--security-opt=apparmor=unconfined")
+	}
+	for _, variable := range c.hub.Proxies {
+		if strings.HasPrefix(strings.ToLower(variable), "no_proxy=") {
+			variable += "," + w.Name
+		}
+		args = append(args, "--env="+variable)
+	}
+	return append(args, c.image.name)
+}
+
+func machineLabel(w *worker) string { return "wedge.dev/machine=" + w.container }
+
+// booted is systemd's last line. A command run in the container before it could
+// get in the way of systemd's cgroups.
+var booted = regexp.MustCompile(`Reached target .*Multi-User System`)
+
+func (c *cluster) boot(ctx context.Context, w *worker, command ...string) error {
+	ctx, cancel := context.WithTimeout(ctx, nodeTimeout)
+	defer cancel()
+	if err := c.engine.Do(ctx, command...); err != nil {
+		return err
+	}
+	if err := c.engine.AwaitLog(ctx, w.container, booted, w.boots+1); err != nil {
+		return fmt.Errorf("booting %s: %w", w.Name, err)
+	}
+	w.boots++
+	return nil
+}
+
+// attach gives a machine that has just booted its routes, and the images that it lacks.
+func (c *cluster) attach(ctx context.Context, w *worker) error {
+	if err := c.route(ctx, w); err != nil {
+		return err
+	}
+	return c.catchUp(ctx, w)
+}
+
+// awaitService returns once the node can take pods and disks.
+func (c *cluster) awaitService(ctx context.Context, w *worker) error {
+	var bootID strings.Builder
+	if err := c.Exec(ctx, w.Name, infra.Command{Args: []string{"cat", "/proc/sys/kernel/random/boot_id"}, Stdout: &bootID}); err != nil {
+		return err
+	}
+	if err := c.awaitReady(ctx, w.Name, strings.TrimSpace(bootID.String())); err != nil || c.disks == nil {
+		return err
+	}
+	return c.disks.AddNode(ctx, w.Node, w.group)
+}
