@@ -64,6 +64,12 @@ type ImageLoader interface {
 	LoadImage(ctx context.Context, archive string) (string, error)
 }
 
+// A Platform has nodes whose processors may differ from this host's.
+type Platform interface {
+	// Architecture is the one to build images for, as GOARCH spells it.
+	Architecture() string
+}
+
 // A Clock moves the control plane's timers ahead of real time.
 type Clock interface {
 	// Advance waits for the control plane to finish the work in hand, and then

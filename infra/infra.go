@@ -12,6 +12,9 @@ import (
 const (
 	// LabelRun holds the id of the run that owns a thing.
 	LabelRun = "wedge.dev/run"
+	// LabelCluster holds the Spec's name, on what a trial adds to a [Tenant]'s
+	// cluster outside its namespace. Delete removes what has both labels.
+	LabelCluster = "wedge.dev/cluster"
 	// LabelGroup holds the name of a node's group.
 	LabelGroup = "wedge.dev/group"
 	// LabelRole is RoleWorker or RoleSystem on every node that a trial may use.
