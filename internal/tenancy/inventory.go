@@ -1,0 +1,115 @@
+package tenancy
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/discovery"
+
+	"github.com/kubewedge/wedge/infra"
+)
+
+// An owner picks the traces of one share. An empty field matches any value.
+type owner struct{ cluster, run string }
+
+func (o owner) selector() string {
+	term := func(key, value string) string {
+		if value == "" {
+			return key
+		}
+		return labels.Set{key: value}.String()
+	}
+	return term(infra.LabelCluster, o.cluster) + "," + term(infra.LabelRun, o.run)
+}
+
+func (o owner) wrote(n *note) bool {
+	return n != nil && n.Cluster == o.cluster && (o.run == "" || n.Run == o.run)
+}
+
+// An object is one outside any namespace, or a namespace.
+type object struct {
+	resource schema.GroupVersionResource
+	metav1.ObjectMeta
+}
+
+func (o object) String() string { return o.resource.GroupResource().String() + "/" + o.Name }
+
+// List finds every share that has left a trace, be it only a note on a node.
+// It leaves each listing's Provider empty.
+func (h *Host) List(ctx context.Context) ([]infra.Listing, error) {
+	objects, err := h.labelled(ctx, owner{})
+	if err != nil {
+		return nil, err
+	}
+	nodes, err := h.client.CoreV1().Nodes().List(ctx, metav1.ListOptions{})
+	if err != nil {
+		return nil, fmt.Errorf("listing nodes: %w", err)
+	}
+	found := map[string]infra.Listing{}
+	for _, node := range nodes.Items {
+		if n, err := noteOn(&node); err != nil {
+			return nil, err
+		} else if n != nil {
+			found[n.Cluster] = infra.Listing{Name: n.Cluster, Run: n.Run}
+		}
+	}
+	for _, o := range objects {
+		name := o.Labels[infra.LabelCluster]
+		listing := found[name]
+		listing.Name, listing.Run = name, o.Labels[infra.LabelRun]
+		if listing.Created.IsZero() || o.CreationTimestamp.Time.Before(listing.Created) {
+			listing.Created = o.CreationTimestamp.Time
+		}
+		if l, ok := leaseOn(&o); ok {
+			listing.Kubernetes, listing.Kept, listing.InUse = l.Kubernetes, l.Kept, l.held()
+		}
+		found[name] = listing
+	}
+	return slices.SortedFunc(maps.Values(found), func(a, b infra.Listing) int { return cmp.Compare(a.Name, b.Name) }), nil
+}
+
+// Remove does what the named share's Release would have done.
+func (h *Host) Remove(ctx context.Context, name string) error {
+	if len(validation.IsDNS1123Label(name)) > 0 {
+		return fmt.Errorf("%q is not the name of a share of this cluster", name)
+	}
+	return h.remove(ctx, owner{cluster: name})
+}
+
+// labelled finds the owner's cluster-scoped objects, of whatever kind but Node.
+func (h *Host) labelled(ctx context.Context, o owner) ([]object, error) {
+	groups, err := discovery.ServerPreferredResourcesWithContext(ctx, h.client.Discovery())
+	// A broken aggregated API, such as a metrics server, is common and holds nothing of ours.
+	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
+		return nil, fmt.Errorf("asking %s for its kinds of object: %w", h.server, err)
+	}
+	removable := discovery.ResourcePredicateFunc(func(version string, r *metav1.APIResource) bool {
+		return !r.Namespaced && r.Kind != "Node" && discovery.SupportsAllVerbs{Verbs: []string{"list", "delete"}}.Match(version, r)
+	})
+	resources, err := discovery.GroupVersionResources(discovery.FilteredBy(removable, groups))
+	if err != nil {
+		return nil, err
+	}
+	var objects []object
+	for resource := range resources {
+		list, err := h.objects.Resource(resource).List(ctx, metav1.ListOptions{LabelSelector: o.selector()})
+		// Nothing was made of a kind that this user may not see, or that has just gone.
+		if apierrors.IsNotFound(err) || apierrors.IsForbidden(err) && resource != namespaces {
+			continue
+		} else if err != nil {
+			return nil, fmt.Errorf("listing %s: %w", resource.GroupResource(), err)
+		}
+		for _, item := range list.Items {
+			objects = append(objects, object{resource, item.ObjectMeta})
+		}
+	}
+	return objects, nil
+}
