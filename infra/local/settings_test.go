@@ -1,0 +1,109 @@
+//go:build cluster && linux
+
+package local
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/guest/api"
+	guest "github.com/kubewedge/wedge/internal/machine"
+)
+
+func TestAllThatASpecCanAskFor(t *testing.T) {
+	spec := testSpec(1)
+	spec.Groups[0].HostnameSuffix, spec.Groups[0].Labels = "-other", map[string]string{"tier": "gold"}
+	spec.Disks, spec.Clock = &infra.Disks{}, 20
+	spec.Settings = infra.Settings{
+		Flags:   map[string][]string{api.APIServer: {"--default-unreachable-toleration-seconds=77"}},
+		Kubelet: []string{`{"maxPods": 9}`, `{"maxPods": 7}`},
+	}
+	f := create(t, spec)
+	worker := func() (*corev1.Node, error) {
+		return f.client.CoreV1().Nodes().Get(t.Context(), "a-1", metav1.GetOptions{})
+	}
+
+	t.Run("labels and settings take effect", func(t *testing.T) {
+		f := f.in(t)
+		f.Expect(worker()).To(HaveField("Labels", And(
+			HaveKeyWithValue("tier", "gold"), HaveKeyWithValue(corev1.LabelHostname, "a-1-other"),
+			HaveKeyWithValue(infra.LabelZone, "a"), HaveKeyWithValue(infra.LabelRole, infra.RoleWorker),
+		)))
+		f.Expect(worker()).To(HaveField("Status.Capacity", WithTransform(func(c corev1.ResourceList) int64 { return c.Pods().Value() }, BeEquivalentTo(7))))
+		f.loadProbe()
+		f.startPod("tolerant", "system")
+		f.Expect(f.runningPod("tolerant").Spec.Tolerations).To(ContainElement(HaveField("TolerationSeconds", HaveValue(BeEquivalentTo(77)))))
+	})
+	t.Run("the clock hastens a dead node's taint, and spares the living", func(t *testing.T) {
+		f := f.in(t)
+		f.Expect(f.PowerOff(t.Context(), "a-1")).To(Succeed())
+		began, advanced := time.Now(), time.Duration(0)
+		f.Eventually(func() (*corev1.Node, error) {
+			f.Expect(clockedCluster{f.cluster}.Advance(t.Context(), time.Second)).To(Succeed())
+			advanced += time.Second
+			return worker()
+		}).WithPolling(time.Second / 20).Should(HaveField("Spec.Taints", ContainElement(HaveField("Key", corev1.TaintNodeUnreachable))))
+		f.Expect(time.Since(began)).To(BeNumerically("<", advanced), "it was real time that did it")
+		f.Expect(f.client.CoreV1().Nodes().Get(t.Context(), "system", metav1.GetOptions{})).To(HaveField("Spec.Taints", BeEmpty()))
+	})
+	t.Run("a node's services come back with its power", func(t *testing.T) {
+		f := f.in(t)
+		f.Expect(f.PowerOn(t.Context(), "a-1")).To(Succeed())
+		f.Expect(guest.Call(t.Context(), f, "a-1", api.DescribeService, api.Named{Name: api.DiskDriver})).To(HaveField("PID", Not(BeZero())))
+	})
+	t.Run("a terminated node's logs are saved", func(t *testing.T) {
+		f, dir := f.in(t), t.TempDir()
+		f.Expect(f.Terminate(t.Context(), "a-1")).To(Succeed())
+		f.Expect(f.SaveLogs(t.Context(), dir)).To(Succeed())
+		f.Expect(os.ReadFile(filepath.Join(dir, "a-1", "kubelet.log"))).To(ContainSubstring("a-1"))
+		f.Expect(filepath.Join(dir, f.ControlPlane(), "provisioner.log")).To(BeARegularFile())
+	})
+}
+
+func TestABadFlagIsQuotedAndLeavesNothing(t *testing.T) {
+	g, spec := patient(t), testSpec(0)
+	spec.Settings.Flags = map[string][]string{api.APIServer: {"--no-such-flag=1"}}
+	_, err := New().Create(t.Context(), spec)
+	g.Expect(err).To(MatchError(And(ContainSubstring("kube-apiserver on control-plane keeps crashing"), ContainSubstring("--no-such-flag"))))
+	g.Expect(listing(g, spec.Name)).To(BeNil())
+}
+
+// BenchmarkCreate brings up three nodes, and reports the CPU time that the cluster took.
+func BenchmarkCreate(b *testing.B) {
+	g := patient(b)
+	g.Expect(New().Prepare(b.Context(), testSpec(2))).To(Succeed())
+	var cpu time.Duration
+	for b.Loop() {
+		made, err := New().Create(b.Context(), testSpec(2))
+		g.Expect(err).NotTo(HaveOccurred())
+		b.StopTimer()
+		cpu += cpuTime(made.(*cluster))
+		g.Expect(made.Delete(context.Background())).To(Succeed())
+		b.StartTimer()
+	}
+	b.ReportMetric(cpu.Seconds()/float64(b.N), "cpu-s/op")
+}
+
+func cpuTime(c *cluster) time.Duration {
+	for _, dir := range c.record.Cgroup {
+		var used time.Duration
+		v1, _ := os.ReadFile(filepath.Join(dir, "cpuacct.usage"))
+		if _, err := fmt.Sscan(string(v1), &used); err == nil {
+			return used
+		}
+		v2, _ := os.ReadFile(filepath.Join(dir, "cpu.stat"))
+		if _, err := fmt.Sscanf(string(v2), "usage_usec %d", &used); err == nil {
+			return used * time.Microsecond
+		}
+	}
+	return 0
+}
