@@ -40,12 +40,14 @@ type Scenario struct {
 	Grace time.Duration `yaml:"grace,omitempty"`
 	// Settle is how long health must hold. The default is 30s.
 	Settle time.Duration `yaml:"settle,omitempty"`
-	// Deadline is how long after the first step health may take to return.
+	// Deadline is how long after the last step health may take to return.
 	Deadline time.Duration `yaml:"deadline"`
 	// Expect lists the right answers. The first that matches applies.
 	Expect []Expectation `yaml:"expect,omitempty"`
 	// Explain is what `wedge explain` prints.
 	Explain Explanation `yaml:"explain,omitempty"`
+
+	source string
 }
 
 // A Condition is a CEL expression over the cluster's objects and the named conditions.

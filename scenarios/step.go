@@ -171,7 +171,7 @@ func (Verb) Values() []string {
 
 // Wait lets cluster time pass.
 type Wait struct {
-	// Until ends the wait. With no For, the trial is inconclusive if this has not held by the deadline.
+	// Until ends the wait. With no For, the trial is inconclusive if this takes longer than the deadline.
 	Until Condition `yaml:"until,omitempty"`
 	// For is the longest that the wait lasts.
 	For time.Duration `yaml:"for,omitempty"`

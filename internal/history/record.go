@@ -24,6 +24,7 @@ type Record struct {
 	Object     *Change       `json:"object,omitempty"`
 	Workload   *Workload     `json:"workload,omitempty"`
 	Machine    *Machine      `json:"machine,omitempty"`
+	Service    *Service      `json:"service,omitempty"`
 	Ledger     *Ledger       `json:"ledger,omitempty"`
 	Disk       *api.DiskCall `json:"disk,omitempty"`
 	Backend    *Backend      `json:"backend,omitempty"`
@@ -82,6 +83,15 @@ type Workload struct {
 type Machine struct {
 	Node  string        `json:"node"`
 	State state.Machine `json:"state"`
+}
+
+// A Service says that a step has stopped, started or interfered with one of
+// the cluster's own programs.
+type Service struct {
+	Name string `json:"name"`
+	// Node is empty for a service of the control plane.
+	Node string `json:"node,omitempty"`
+	Up   bool   `json:"up"`
 }
 
 // A Ledger is one report of one ledger pod.

@@ -101,3 +101,12 @@ func parseCondition(operator, version string) (span, error) {
 		return span{v, next}, nil
 	}
 }
+
+// In reports whether v lies in a range that has already been validated. An empty one has every version.
+func (v Version) In(versions string) bool {
+	if versions == "" {
+		return true
+	}
+	parsed, err := ParseRange(versions)
+	return err == nil && parsed.Contains(v)
+}

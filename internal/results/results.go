@@ -19,9 +19,13 @@ type Results struct {
 	// WallSeconds is how long the whole run took.
 	WallSeconds float64 `json:"wallSeconds,omitempty"`
 	// Unfinished is set while the run goes on, and stays so if it is interrupted.
-	Unfinished bool    `json:"unfinished,omitempty"`
-	Shard      *Shard  `json:"shard,omitempty"`
-	Trials     []Trial `json:"trials"`
+	Unfinished bool   `json:"unfinished,omitempty"`
+	Shard      *Shard `json:"shard,omitempty"`
+	// Merged has the ids of the runs that `wedge report` made these results from.
+	Merged []string `json:"merged,omitempty"`
+	// Missing names the shards that it did not find. Unfinished is then set too.
+	Missing []string `json:"missing,omitempty"`
+	Trials  []Trial  `json:"trials"`
 }
 
 // A Shard is one of several runs that share a plan.
@@ -69,6 +73,8 @@ type Trial struct {
 	Accepted string `json:"accepted,omitempty"`
 	// Rules has every rule's name.
 	Rules map[string]RuleStatus `json:"rules,omitempty"`
+	// ReadBack counts the acknowledged records that a later pod found on its volume.
+	ReadBack int `json:"readBack,omitempty"`
 	// ClusterSeconds is cluster time from the first step to the end of observation.
 	ClusterSeconds float64 `json:"clusterSeconds,omitempty"`
 	// RealTime is the reason why the clock was not sped up.

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,6 +21,9 @@ import (
 
 // APIVersion is the format of every file that wedge reads and writes.
 const APIVersion = "wedge/v1"
+
+// Kinds lists the files that people write for wedge.
+var Kinds = []string{"Scenario", "Component", "Config"}
 
 // maxSize is far above any hand-written file, and stops a wrong path early.
 const maxSize = 4 << 20
@@ -103,6 +107,15 @@ func Text(data []byte) ([]byte, error) {
 
 // Kind is what the document says that it is, or empty.
 func (d Document) Kind() string { return d.scalar("kind") }
+
+// Foreign reports whether the document is plainly not meant to be of this kind:
+// it is another of wedge's kinds, or it does not mention wedge or the kind at all.
+func (d Document) Foreign(kind string) bool {
+	if strings.HasPrefix(d.scalar("apiVersion"), "wedge") {
+		return d.Kind() != kind && slices.Contains(Kinds, d.Kind())
+	}
+	return !strings.EqualFold(d.Kind(), kind)
+}
 
 func (d Document) scalar(field string) string {
 	if _, value := child(d.root, field); value != nil {

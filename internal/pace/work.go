@@ -1,0 +1,116 @@
+package pace
+
+import (
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubewedge/wedge/internal/condition"
+	"github.com/kubewedge/wedge/internal/guest/api"
+	"github.com/kubewedge/wedge/internal/history"
+)
+
+// patience is how long a provisioner is given for a claim or a released volume.
+// Unlike a kubelet, it may never act and never say so.
+const patience = 20 * time.Second
+
+// work remembers when each thing that awaits a provisioner was first seen.
+type work map[string]time.Time
+
+// inHand reports whether something on the real clock is at work: a kubelet, a
+// container, the disk driver or a provisioner.
+func (w work) inHand(v *history.View) bool {
+	busy := false
+	for _, claim := range v.Claims {
+		if awaitsProvisioner(claim) && !v.Down(api.Provisioner, "") {
+			busy = w.patient(string(claim.UID)+claim.Annotations[condition.SelectedNode]) || busy
+		}
+	}
+	for _, volume := range v.Volumes {
+		if _, refused := v.Reclaims[volume.Name]; volume.Status.Phase == corev1.VolumeReleased && !refused {
+			busy = w.patient(string(volume.UID)) || busy
+		}
+	}
+	for _, a := range v.Attachments {
+		attaching := a.DeletionTimestamp == nil && !a.Status.Attached && a.Status.AttachError == nil
+		detaching := a.DeletionTimestamp != nil && a.Status.DetachError == nil
+		if attaching || detaching {
+			return true
+		}
+	}
+	for _, pod := range v.Pods {
+		if v.Live(pod.Spec.NodeName) && withKubelet(v, pod) {
+			return true
+		}
+	}
+	return busy || unmounting(v)
+}
+
+func (w work) patient(key string) bool {
+	if _, seen := w[key]; !seen {
+		w[key] = time.Now()
+	}
+	return time.Since(w[key]) < patience
+}
+
+func awaitsProvisioner(claim *corev1.PersistentVolumeClaim) bool {
+	return claim.Spec.VolumeName == "" &&
+		claim.Annotations["volume.kubernetes.io/storage-provisioner"]+claim.Annotations["volume.beta.kubernetes.io/storage-provisioner"] != ""
+}
+
+// withKubelet reports whether a pod is starting or stopping, and needs nothing more from the control plane.
+func withKubelet(v *history.View, pod *corev1.Pod) bool {
+	switch {
+	case pod.DeletionTimestamp != nil:
+		return true
+	case pod.Status.Phase == corev1.PodFailed:
+		return false
+	case pod.Status.Phase == corev1.PodSucceeded || history.Ready(pod):
+		return v.AwaitsFirstWrite(pod)
+	}
+	for _, claim := range history.ClaimsOf(pod) {
+		if !mountable(v, v.VolumeOf(claim), pod.Spec.NodeName) {
+			return false
+		}
+	}
+	return true
+}
+
+func mountable(v *history.View, volume *corev1.PersistentVolume, node string) bool {
+	if volume == nil || volume.Spec.AWSElasticBlockStore != nil || volume.Spec.Cinder != nil {
+		return false
+	}
+	elsewhere := false
+	for _, a := range v.Attachments {
+		if name := a.Spec.Source.PersistentVolumeName; name == nil || *name != volume.Name {
+			continue
+		}
+		if a.Spec.NodeName == node && a.Status.Attached {
+			return true
+		}
+		elsewhere = true
+	}
+	return !elsewhere
+}
+
+// unmounting reports whether a live node has a volume attached that none of its
+// pods wants. The controller is then waiting for the kubelet, and skipping
+// ahead would hurry it into a forced detach.
+func unmounting(v *history.View) bool {
+	type use struct{ node, volume string }
+	wanted := map[use]bool{}
+	for _, pod := range v.Pods {
+		for _, claim := range history.ClaimsOf(pod) {
+			if volume := v.VolumeOf(claim); volume != nil && pod.Status.Phase != corev1.PodFailed && pod.Status.Phase != corev1.PodSucceeded {
+				wanted[use{pod.Spec.NodeName, volume.Name}] = true
+			}
+		}
+	}
+	for _, a := range v.Attachments {
+		name := a.Spec.Source.PersistentVolumeName
+		if name != nil && a.Status.Attached && a.DeletionTimestamp == nil && v.Live(a.Spec.NodeName) && !wanted[use{a.Spec.NodeName, *name}] {
+			return true
+		}
+	}
+	return false
+}

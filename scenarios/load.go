@@ -1,0 +1,190 @@
+package scenarios
+
+import (
+	"bytes"
+	"cmp"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/kubewedge/wedge/internal/suggest"
+	"github.com/kubewedge/wedge/internal/yamlfile"
+)
+
+const kind = "Scenario"
+
+//go:embed */*.yaml
+var catalogue embed.FS
+
+// Catalogue returns the built-in scenarios, by name. Each call returns fresh copies.
+func Catalogue() []*Scenario {
+	all, err := readCatalogue()
+	if err != nil {
+		panic(err) // The files are compiled in, and a test reads them.
+	}
+	return all
+}
+
+func readCatalogue() ([]*Scenario, error) {
+	paths, err := fs.Glob(catalogue, "*/*.yaml")
+	if err != nil {
+		return nil, err
+	}
+	var all []*Scenario
+	for _, path := range paths {
+		data, err := catalogue.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		found, err := Parse(path, data)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, found...)
+	}
+	slices.SortFunc(all, func(a, b *Scenario) int { return cmp.Compare(a.Name, b.Name) })
+	return all, nil
+}
+
+// Load finds scenarios by name, family, file or folder. With no argument it
+// returns the catalogue. A name in the catalogue wins over a path: write ./rwo for a folder.
+func Load(selectors ...string) ([]*Scenario, error) {
+	builtin := Catalogue()
+	if len(selectors) == 0 {
+		return builtin, nil
+	}
+	var all []*Scenario
+	for _, selector := range selectors {
+		found, err := selectFrom(builtin, selector)
+		if err != nil {
+			return nil, err
+		}
+		for _, s := range found {
+			i := slices.IndexFunc(all, func(other *Scenario) bool { return other.Name == s.Name })
+			if i < 0 {
+				all = append(all, s)
+			} else if all[i].source != s.source {
+				return nil, fmt.Errorf("two scenarios are named %s: in %s and in %s", s.Name, all[i].Source(), s.Source())
+			}
+		}
+	}
+	return all, nil
+}
+
+func selectFrom(builtin []*Scenario, selector string) ([]*Scenario, error) {
+	var found []*Scenario
+	var names []string
+	for _, s := range builtin {
+		names = append(names, s.Name, s.Family())
+		if s.Name == selector || s.Family() == strings.TrimSuffix(strings.TrimSuffix(selector, "*"), "/") {
+			found = append(found, s)
+		}
+	}
+	if len(found) > 0 {
+		return found, nil
+	}
+	info, err := os.Stat(selector)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && !isYAML(selector):
+		return nil, suggest.Unknown("scenario", selector, names)
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return readDir(selector)
+	}
+	documents, err := yamlfile.Read(selector)
+	if err != nil {
+		return nil, err
+	}
+	return decodeAll(documents, true)
+}
+
+// readDir passes over the manifests and components that lie beside scenarios.
+func readDir(dir string) ([]*Scenario, error) {
+	var documents []yamlfile.Document
+	err := filepath.WalkDir(dir+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || !isYAML(path) || strings.HasPrefix(entry.Name(), ".") {
+			return err
+		}
+		found, err := yamlfile.Read(path)
+		documents = append(documents, slices.DeleteFunc(found, func(d yamlfile.Document) bool { return d.Foreign(kind) })...)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if len(documents) == 0 {
+		return nil, fmt.Errorf("%s holds no .yaml file of kind %s", dir, kind)
+	}
+	return decodeAll(documents, true)
+}
+
+func isYAML(path string) bool {
+	return slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(filepath.Ext(path)))
+}
+
+// Parse reads the scenarios in data, and opens none of the files that they name.
+// The name is for messages.
+func Parse(name string, data []byte) ([]*Scenario, error) {
+	documents, err := yamlfile.Parse(name, data)
+	if err != nil {
+		return nil, err
+	}
+	return decodeAll(documents, false)
+}
+
+func decodeAll(documents []yamlfile.Document, onDisk bool) ([]*Scenario, error) {
+	var all []*Scenario
+	var problems []error
+	for _, document := range documents {
+		s := &Scenario{}
+		if err := document.Decode(kind, s); err != nil {
+			problems = append(problems, err)
+			continue
+		}
+		s.setDefaults()
+		v := validator{place: document.At}
+		if onDisk {
+			file, err := filepath.Abs(document.File)
+			if err != nil {
+				return nil, err
+			}
+			s.source, v.dir = file, filepath.Dir(file)
+		}
+		if slices.ContainsFunc(all, func(other *Scenario) bool { return other.Name == s.Name }) {
+			v.fail("name", "an earlier scenario is also named %s", s.Name)
+		}
+		problems = append(problems, v.check(s))
+		all = append(all, s)
+	}
+	if err := errors.Join(problems...); err != nil {
+		return nil, err
+	}
+	return all, nil
+}
+
+// Source is the scenario's file, or its name if it has none. Load finds it by that.
+func (s *Scenario) Source() string { return cmp.Or(s.source, s.Name) }
+
+// Complete fills in the defaults of a scenario that was written in Go, and checks it.
+func (s *Scenario) Complete() error {
+	s.setDefaults()
+	v := validator{place: func(path string, err error) error { return fmt.Errorf("%s: %s: %w", s.Name, path, err) }}
+	return v.check(s)
+}
+
+// YAML writes the scenario as Parse reads it.
+func (s *Scenario) YAML() ([]byte, error) {
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	err := errors.Join(encoder.Encode(s), encoder.Close())
+	return out.Bytes(), err
+}

@@ -1,0 +1,30 @@
+apiVersion: wedge/v1
+kind: Scenario
+name: node-loss/detach-fails
+summary: A machine is terminated, and the driver returns an error when asked to detach from a machine that is gone.
+requires: {driver: [attaches, injectable]}
+nodes: [{zone: a, count: 2}]
+workload: {ledger: Deployment}
+precondition: volumeInUse
+steps:
+  - &broken {failDisks: {call: detach, hosting: ledger, error: the instance was not found}}
+  - terminateNode: {hosting: ledger, deleteNode: true}
+control:
+  summary: The driver has the same flaw, and the machine lives.
+  steps: [*broken]
+symptom: detachFailing
+deadline: 9m30s # pod GC 1m + forced detach 6m + volume backoff 2m2s
+expect:
+  - {outcome: stuck, evidence: the instance was not found}
+explain:
+  mechanism: >-
+    A forced detach skips the kubelet, not the driver. CSI asks a driver to report success when the node is
+    gone and the volume can be taken as detached. One that returns an error is retried for ever, and the
+    attachment keeps its finalizer.
+  recognise: >-
+    The pod has waited well over seven minutes. The VolumeAttachment has a deletion timestamp and a status.detachError.
+  safe:
+    - Fix or upgrade the driver, or detach the disk in the cloud so that the driver's next try succeeds.
+  unsafe:
+    - Stripping the attachment's finalizer before the cloud shows the disk as free.
+  upstream: https://github.com/container-storage-interface/spec/blob/master/spec.md#controllerunpublishvolume

@@ -1,0 +1,26 @@
+apiVersion: wedge/v1
+kind: Scenario
+name: topology/node-name-bypass
+summary: A pod sets nodeName, so the scheduler never sees it and its WaitForFirstConsumer claim is never provisioned.
+workload: {name: canary, ledger: Pod}
+steps:
+  - deploy: {ledger: Pod, nodeName: a-1, claims: &claims [{name: data, binding: WaitForFirstConsumer}]}
+control:
+  summary: The scheduler puts the pod on the same node.
+  steps:
+    - deploy: {ledger: Pod, group: a, claims: *claims}
+symptom: nodeNameBypass
+deadline: 2m30s # the kubelet's wait for volumes 2m3s + claim resync 15s
+expect:
+  - {outcome: stuck}
+explain:
+  mechanism: >-
+    The "first consumer" that such a claim waits for is the scheduler's selected-node annotation. A pod that
+    already has a node skips the scheduler, so the annotation is never written.
+  recognise: >-
+    The pod is in ContainerCreating with "PVC is not bound", while the claim says that it is waiting for its first consumer.
+  safe:
+    - Use a nodeSelector on kubernetes.io/hostname in place of nodeName.
+  unsafe:
+    - Switching to Immediate binding, which may make the volume in another zone than the node's.
+  upstream: https://github.com/kubernetes/kubernetes/issues/89953

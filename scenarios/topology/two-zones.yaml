@@ -1,0 +1,33 @@
+apiVersion: wedge/v1
+kind: Scenario
+name: topology/two-zones
+summary: One pod has two volumes, and Immediate binding makes them in different zones.
+requires: {driver: [zonal]}
+nodes: [{zone: a, count: 1}, {zone: b, count: 1}]
+workload: {name: canary, ledger: Pod}
+steps:
+  # The provisioner deals numbered claims out to the zones in turn.
+  - deploy: {ledger: Deployment, claims: [{name: data-0, binding: Immediate}, {name: data-1, binding: Immediate}]}
+control:
+  summary: The class waits for the first consumer.
+  steps:
+    - deploy:
+        ledger: Deployment
+        claims: [{name: data-0, binding: WaitForFirstConsumer}, {name: data-1, binding: WaitForFirstConsumer}]
+symptom: volumesInDifferentZones
+deadline: 5m30s # the scheduler's retry of unschedulable pods 5m + its 30s period
+expect:
+  - {outcome: stuck, evidence: volume node affinity conflict|PersistentVolume's node affinity}
+  - {with: late-binding, outcome: unaffected}
+explain:
+  mechanism: >-
+    Each claim is provisioned alone, with no knowledge of the pod that will use both. A node is in one zone,
+    so no node can ever match.
+  recognise: >-
+    Every node has a volume node affinity conflict, and the pod's volumes name different zones.
+  safe:
+    - Restore one volume from a snapshot in the other's zone.
+    - Use WaitForFirstConsumer, which provisions all of a pod's claims for one node.
+  unsafe:
+    - Adding nodes, which cannot help.
+  upstream: https://kubernetes.io/docs/concepts/storage/storage-classes/#volume-binding-mode

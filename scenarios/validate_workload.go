@@ -1,0 +1,99 @@
+package scenarios
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/kubewedge/wedge/internal/history"
+	"github.com/kubewedge/wedge/internal/manifest"
+)
+
+const maxReplicas = 500
+
+func (v *validator) workload(at string, w *Workload) {
+	v.name(at+".name", w.Name)
+	if w.Name == history.Bystander || slices.Contains(v.workloads, w.Name) {
+		v.fail(at+".name", "a workload named %q is already running", w.Name)
+	}
+	v.workloads = append(v.workloads, w.Name)
+	v.labels(at+".nodeSelector", w.NodeSelector)
+	if w.Group != "" {
+		v.knownGroup(at+".group", w.Group)
+	}
+	if w.NodeName != "" {
+		v.node(at+".nodeName", w.NodeName)
+	}
+	switch own := w.Manifests != "" || len(w.Files) > 0; {
+	case own == (w.Ledger != ""):
+		v.fail(at, "give either ledger, or manifests or files")
+	case own:
+		v.manifests(at, w)
+	default:
+		v.ledger(at, w)
+	}
+}
+
+func (v *validator) ledger(at string, w *Workload) {
+	v.replicas(at+".replicas", w.Replicas)
+	if w.Ledger == Pod && w.Replicas != 1 {
+		v.fail(at+".replicas", "a Pod has no replicas")
+	}
+	if w.Once && (w.Ledger != Pod || len(w.Claims) == 0) {
+		v.fail(at+".once", "only a Pod with a claim can write once")
+	}
+	for i, claim := range w.Claims {
+		path := fmt.Sprint(at, ".claims.", i)
+		v.name(path+".name", claim.Name)
+		if slices.ContainsFunc(w.Claims[:i], func(other Claim) bool { return other.Name == claim.Name }) {
+			v.fail(path+".name", "two claims are named %q", claim.Name)
+		}
+		if claim.Zone != "" {
+			v.name(path+".zone", claim.Zone)
+		}
+		if claim.Volume != "" {
+			v.known(path+".volume", "volume", claim.Volume, v.volumes)
+			if claim.Binding != "" || claim.Zone != "" || claim.MultiAttach {
+				v.fail(path, "binding, zone and multiAttach apply only to a claim that is provisioned")
+			}
+		}
+		if w.Ledger != StatefulSet {
+			v.claims = append(v.claims, claim.Name)
+			continue
+		}
+		for replica := range min(w.Replicas, maxReplicas) {
+			v.claims = append(v.claims, fmt.Sprint(claim.Name, "-", w.Name, "-", replica))
+		}
+	}
+}
+
+func (v *validator) replicas(at string, n int) {
+	if n < 0 || n > maxReplicas {
+		v.fail(at, "want from 0 to %d, found %d", maxReplicas, n)
+	}
+}
+
+// manifests also makes the workload's paths absolute.
+func (v *validator) manifests(at string, w *Workload) {
+	v.anyClaim = true
+	if w.Replicas != 0 || w.Claims != nil || w.Once {
+		v.fail(at, "replicas, claims and once apply only to a ledger")
+	}
+	if v.dir == "" {
+		return
+	}
+	for field, paths := range map[string][]string{".files": w.Files, ".images": w.Images} {
+		for i, path := range paths {
+			if !filepath.IsAbs(path) {
+				paths[i] = filepath.Join(v.dir, path)
+			}
+			if _, err := os.Stat(paths[i]); err != nil {
+				v.report(fmt.Sprint(at, field, ".", i), err)
+				return
+			}
+		}
+	}
+	_, err := manifest.Workload(w.Manifests, w.Files)
+	v.report(at, err)
+}
