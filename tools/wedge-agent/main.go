@@ -6,6 +6,7 @@
 //	serve          answer calls on a socket that only root can reach
 //	call METHOD    make one call, with JSON on standard input and output
 //	ledger ...     be the ledger workload
+//	tunnel ...     carry connections to a component's backend
 //	dns ...        be the cluster's DNS
 //	init           be the first process of a local machine
 package main
@@ -20,6 +21,7 @@ import (
 	"github.com/kubewedge/wedge/internal/guest/boot"
 	"github.com/kubewedge/wedge/internal/guest/dns"
 	"github.com/kubewedge/wedge/internal/guest/ledger"
+	"github.com/kubewedge/wedge/internal/guest/tunnel"
 )
 
 func main() {
@@ -49,8 +51,10 @@ func run(command string, args []string) error {
 		return call(ctx, args)
 	case "ledger":
 		return ledger.Main(ctx, args)
+	case "tunnel":
+		return tunnel.Main(ctx, args)
 	case "dns":
 		return dns.Main(ctx, args)
 	}
-	return fmt.Errorf("wedge-agent has no command %q; it has pause, serve, call, ledger, dns and init", command)
+	return fmt.Errorf("wedge-agent has no command %q; it has pause, serve, call, ledger, tunnel, dns and init", command)
 }

@@ -1,0 +1,10 @@
+apiVersion: wedge/v1
+kind: Component
+name: add-rwx
+summary: Known bad. Adds ReadWriteMany to volumes whose filesystem only one node may mount.
+parameters: {delay: 0s}
+manifests: [manifests.yaml]
+images:
+  - {name: wedge-remedy, builtin: wedge-remedy, args: ["--delay=${delay}"]}
+fastClock: true
+destructive: true

@@ -1,0 +1,9 @@
+apiVersion: wedge/v1
+kind: Component
+name: guard-rwo
+summary: Keeps a ReadWriteOnce claim from being wanted on two nodes at once.
+parameters: {delay: 0s}
+manifests: [manifests.yaml]
+images:
+  - {name: wedge-remedy, builtin: wedge-remedy, args: ["--delay=${delay}"]}
+fastClock: true

@@ -1,0 +1,9 @@
+apiVersion: wedge/v1
+kind: Component
+name: reap-rejected-pods
+summary: Deletes the pods that a kubelet has rejected.
+parameters: {delay: 0s}
+manifests: [manifests.yaml]
+images:
+  - {name: wedge-remedy, builtin: wedge-remedy, args: ["--delay=${delay}"]}
+fastClock: true

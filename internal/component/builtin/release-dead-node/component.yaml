@@ -1,0 +1,9 @@
+apiVersion: wedge/v1
+kind: Component
+name: release-dead-node
+summary: Marks a node out of service once the provider says that its machine is off, so that its volumes can move.
+parameters: {delay: 0s}
+manifests: [manifests.yaml]
+images:
+  - {name: wedge-remedy, builtin: wedge-remedy, args: ["--delay=${delay}"]}
+fastClock: true

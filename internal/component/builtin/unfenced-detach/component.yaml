@@ -1,0 +1,10 @@
+apiVersion: wedge/v1
+kind: Component
+name: unfenced-detach
+summary: Known bad. Detaches volumes from an unreachable node without asking whether its machine is off.
+parameters: {delay: 0s}
+manifests: [manifests.yaml]
+images:
+  - {name: wedge-remedy, builtin: wedge-remedy, args: ["--delay=${delay}"]}
+fastClock: true
+destructive: true

@@ -1,0 +1,9 @@
+apiVersion: wedge/v1
+kind: Component
+name: unpin-claims
+summary: Frees an unbound claim from a selected node that no longer exists.
+parameters: {delay: 0s}
+manifests: [manifests.yaml]
+images:
+  - {name: wedge-remedy, builtin: wedge-remedy, args: ["--delay=${delay}"]}
+fastClock: true

@@ -1,0 +1,199 @@
+package component
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
+
+	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/backend"
+	"github.com/kubewedge/wedge/internal/binaries"
+	"github.com/kubewedge/wedge/internal/component/helm"
+	"github.com/kubewedge/wedge/internal/component/images"
+	"github.com/kubewedge/wedge/internal/kube"
+	"github.com/kubewedge/wedge/internal/kubeversion"
+	"github.com/kubewedge/wedge/internal/manifest"
+)
+
+// An Installation is a component on one cluster.
+type Installation struct {
+	component *Component
+	cache     *binaries.Cache
+	cluster   infra.Cluster
+	logDir    string
+	client    kubernetes.Interface
+	objects   *manifest.Client
+	// labels go on all that is made.
+	labels map[string]string
+
+	// made holds what was created, in order, as the cluster returned it.
+	made    stage
+	tunnels []func()
+	host    *hostProgram
+}
+
+// cleanupTime is what a failed install has for saving logs and removing itself.
+const cleanupTime = 2 * time.Minute
+
+// Install returns once the component is ready. If it fails, it saves the logs
+// under logDir and removes what it made. An error that wraps
+// errors.ErrUnsupported means that the cluster lacks something that the component needs.
+func (c *Component) Install(ctx context.Context, cache *binaries.Cache, cluster infra.Cluster, logDir string) (*Installation, error) {
+	in := &Installation{component: c, cache: cache, cluster: cluster, logDir: logDir, labels: map[string]string{Label: c.Name}}
+	if err := errors.Join(c.checkEnvironment(), c.checkAbilities(cluster)); err != nil {
+		return nil, c.failure("installing", err)
+	}
+	if err := in.connect(ctx); err != nil {
+		return nil, c.failure("installing", err)
+	}
+	for _, step := range []func(context.Context) error{in.installAddon, in.applyObjects, in.startProgram, in.awaitWhole} {
+		if err := step(ctx); err != nil {
+			cleanup, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTime)
+			defer cancel()
+			logs, _ := in.collectLogs(cleanup) // the first failure is the one to tell
+			err = fmt.Errorf("%w%s", err, lastLines(logs, c.Redact))
+			return nil, c.failure("installing", errors.Join(err, in.saveLogs(logs), in.remove(cleanup)))
+		}
+	}
+	return in, nil
+}
+
+func (c *Component) checkAbilities(cluster infra.Cluster) error {
+	_, isTenant := cluster.(infra.Tenant)
+	_, hasControlPlane := cluster.(infra.ControlPlaneHost)
+	_, hasAddons := cluster.(backend.Addons)
+	var lack string
+	switch {
+	case c.Destructive && isTenant:
+		lack = "it is destructive, and this cluster outlives the trial"
+	case c.Addon != nil && !hasAddons:
+		lack = "this provider has no managed add-ons"
+	case c.Settings != nil && isTenant:
+		lack = "this provider cannot change Kubernetes' own settings"
+	case c.Provisioner != nil && !hasControlPlane:
+		lack = "this provider does not run wedge's provisioner"
+	case len(c.Backends) > 0 && !hasControlPlane:
+		lack = "this provider has no machine for the tunnel to a backend"
+	default:
+		return nil
+	}
+	return fmt.Errorf("%s: %w", lack, errors.ErrUnsupported)
+}
+
+func (in *Installation) connect(ctx context.Context) error {
+	config, err := kube.Config(in.cluster.Kubeconfig())
+	if err != nil {
+		return err
+	}
+	if in.client, err = kubernetes.NewForConfig(config); err != nil {
+		return err
+	}
+	if in.objects, err = manifest.NewClient(config, in.component.Namespace); err != nil {
+		return err
+	}
+	tenant, isTenant := in.cluster.(infra.Tenant)
+	if !isTenant {
+		return nil
+	}
+	share, err := in.client.CoreV1().Namespaces().Get(ctx, tenant.Namespace(), metav1.GetOptions{})
+	if err != nil {
+		return fmt.Errorf("finding the run's id: %w", err)
+	}
+	// These are what `wedge sweep` goes by.
+	for _, key := range []string{infra.LabelRun, infra.LabelCluster} {
+		if in.labels[key] = share.Labels[key]; in.labels[key] == "" {
+			return fmt.Errorf("the namespace %s has no label %s to mark the component's objects with", share.Name, key)
+		}
+	}
+	return nil
+}
+
+func (in *Installation) installAddon(ctx context.Context) (err error) {
+	addon := in.component.Addon
+	if addon == nil {
+		return nil
+	}
+	var configuration []byte
+	if len(addon.Configuration) > 0 {
+		if configuration, err = json.Marshal(addon.Configuration); err != nil {
+			return fmt.Errorf("reading addon.configuration: %w", err)
+		}
+	}
+	return in.cluster.(backend.Addons).InstallAddon(ctx, addon.Name, addon.Version, string(configuration))
+}
+
+func (in *Installation) applyObjects(ctx context.Context) error {
+	c := in.component
+	capabilities, err := in.capabilities()
+	if err != nil {
+		return err
+	}
+	stages, err := c.render(ctx, in.cache, capabilities)
+	if err != nil {
+		return err
+	}
+	services, err := in.openTunnels(ctx)
+	if err != nil {
+		return err
+	}
+	stages = slices.Insert(stages, 0, append(c.secrets(), services...))
+	all := slices.Concat(stages...)
+	deliveries, err := c.deliverImages(ctx, images.Store{Cache: in.cache, Dir: c.dir(), Arch: architecture(in.cluster)}, in.cluster, all)
+	if err != nil {
+		return err
+	}
+	for _, object := range all {
+		if err := in.adapt(object, deliveries); err != nil {
+			return err
+		}
+	}
+	if err := in.makeNamespaces(ctx, all); err != nil {
+		return err
+	}
+	for _, objects := range stages {
+		if err := in.applyStage(ctx, objects); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// capabilities are asked for only on a chart's behalf, since discovery is slow.
+func (in *Installation) capabilities() (capabilities helm.Capabilities, err error) {
+	if in.component.Helm == nil {
+		return capabilities, nil
+	}
+	server, err := in.client.Discovery().ServerVersion()
+	if err != nil {
+		return capabilities, fmt.Errorf("asking for the cluster's version: %w", err)
+	}
+	if capabilities.Version, err = kubeversion.Parse(server.GitVersion); err != nil {
+		return capabilities, err
+	}
+	// Like helm, go on without the groups of an aggregated server that is down.
+	_, groups, err := in.client.Discovery().ServerGroupsAndResources()
+	if groups == nil {
+		return capabilities, fmt.Errorf("asking for the cluster's APIs: %w", err)
+	}
+	for _, group := range groups {
+		capabilities.APIs = append(capabilities.APIs, group.GroupVersion)
+		for _, resource := range group.APIResources {
+			capabilities.APIs = append(capabilities.APIs, group.GroupVersion+"/"+resource.Kind)
+		}
+	}
+	return capabilities, nil
+}
+
+func architecture(cluster infra.Cluster) string {
+	if platform, ok := cluster.(infra.Platform); ok {
+		return platform.Architecture()
+	}
+	return runtime.GOARCH
+}

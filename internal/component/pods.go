@@ -1,0 +1,143 @@
+package component
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/component/images"
+	"github.com/kubewedge/wedge/internal/manifest"
+)
+
+// listed returns the entry of Images for an image, or else the default one.
+func (c *Component) listed(image string) Image {
+	if i := slices.IndexFunc(c.Images, func(entry Image) bool { return entry.Name == image }); i >= 0 {
+		return c.Images[i]
+	}
+	if i := slices.IndexFunc(c.Images, func(entry Image) bool { return images.Matches(entry.Name, image) }); i >= 0 {
+		return c.Images[i]
+	}
+	return Image{Name: image}
+}
+
+// neededImages are those that pods name, and those that are listed for other uses.
+func (c *Component) neededImages(objects stage) ([]string, error) {
+	inPods, err := manifest.Images(objects)
+	if err != nil {
+		return nil, err
+	}
+	var needed []string
+	for _, image := range inPods {
+		// A placeholder that is left names a listed image.
+		if !placeholder.MatchString(image) {
+			needed = append(needed, image)
+		}
+	}
+	for _, entry := range c.Images {
+		if !slices.ContainsFunc(needed, func(image string) bool { return c.listed(image).Name == entry.Name }) {
+			needed = append(needed, entry.Name)
+		}
+	}
+	return needed, nil
+}
+
+// A delivery is how the nodes get an image.
+type delivery struct {
+	name string
+	// loaded is false where they pull it themselves.
+	loaded bool
+}
+
+func (c *Component) deliverImages(ctx context.Context, store images.Store, cluster infra.Cluster, objects stage) (map[string]delivery, error) {
+	needed, err := c.neededImages(objects)
+	if err != nil {
+		return nil, err
+	}
+	loader, canLoad := cluster.(infra.ImageLoader)
+	_, isTenant := cluster.(infra.Tenant)
+	deliveries := map[string]delivery{}
+	for _, name := range needed {
+		origin := c.listed(name).Origin
+		if origin.InRegistry() && (isTenant || !canLoad) {
+			deliveries[name] = delivery{name: cmp.Or(origin.Registry, name)}
+			continue
+		}
+		if !canLoad {
+			return nil, fmt.Errorf("this provider cannot load the image %s, so push it to a registry: %w", name, errors.ErrUnsupported)
+		}
+		archive, err := store.Get(ctx, name, origin)
+		if err != nil {
+			return nil, err
+		}
+		loadedAs, err := loader.LoadImage(ctx, archive.Path)
+		if err != nil {
+			return nil, fmt.Errorf("loading the image %s: %w", name, err)
+		}
+		deliveries[name] = delivery{name: loadedAs, loaded: true}
+	}
+	return deliveries, nil
+}
+
+// fillIn replaces placeholders in the objects' strings.
+func fillIn(objects stage, values map[string]string) {
+	for _, object := range objects {
+		rewrite(reflect.ValueOf(object.Object), "", func(_, text string) string { return expand(text, values) })
+	}
+}
+
+// adapt makes an object fit for a trial: labelled, on the delivered images, and
+// out of the way of faults.
+func (in *Installation) adapt(object *unstructured.Unstructured, deliveries map[string]delivery) error {
+	c, labels := in.component, in.labels
+	manifest.Label(object, labels)
+	err := manifest.EachPodTemplate(object, func(template *corev1.PodTemplateSpec) {
+		if template.Labels == nil {
+			template.Labels = map[string]string{}
+		}
+		maps.Copy(template.Labels, labels)
+		if object.GetKind() != "DaemonSet" {
+			preferSystemNode(&template.Spec, in.cluster.Nodes())
+		}
+		for _, container := range manifest.Containers(&template.Spec) {
+			container.Args = append(container.Args, c.listed(container.Image).Args...)
+			if delivered, ok := deliveries[container.Image]; ok {
+				container.Image = delivered.name
+				if delivered.loaded {
+					container.ImagePullPolicy = corev1.PullIfNotPresent
+				}
+			}
+		}
+	})
+	names := map[string]string{}
+	for image, delivered := range deliveries {
+		names["image:"+image], names["image:"+c.listed(image).Name] = delivered.name, delivered.name
+	}
+	fillIn(stage{object}, names)
+	return err
+}
+
+// preferSystemNode does not insist, since a cluster may have no such node.
+func preferSystemNode(spec *corev1.PodSpec, nodes []infra.Node) {
+	is := func(key, value string) []corev1.NodeSelectorRequirement {
+		return []corev1.NodeSelectorRequirement{{Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{value}}}
+	}
+	preferred := []corev1.PreferredSchedulingTerm{{Weight: 100, Preference: corev1.NodeSelectorTerm{MatchExpressions: is(infra.LabelRole, infra.RoleSystem)}}}
+	// The nodes of somebody else's cluster do not carry the label.
+	for _, node := range nodes {
+		if node.Role == infra.RoleSystem {
+			preferred = append(preferred, corev1.PreferredSchedulingTerm{Weight: 100, Preference: corev1.NodeSelectorTerm{MatchFields: is("metadata.name", node.Name)}})
+		}
+	}
+	spec.Affinity = cmp.Or(spec.Affinity, new(corev1.Affinity))
+	affinity := cmp.Or(spec.Affinity.NodeAffinity, new(corev1.NodeAffinity))
+	affinity.PreferredDuringSchedulingIgnoredDuringExecution = append(affinity.PreferredDuringSchedulingIgnoredDuringExecution, preferred...)
+	spec.Affinity.NodeAffinity = affinity
+}

@@ -1,0 +1,121 @@
+package component
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os/exec"
+	"runtime"
+	"slices"
+
+	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/binaries"
+	"github.com/kubewedge/wedge/internal/component/helm"
+	"github.com/kubewedge/wedge/internal/component/images"
+	"github.com/kubewedge/wedge/internal/kubeversion"
+)
+
+// Prepare finds what is missing or broken before any cluster is made, and fills
+// the cache, so that trials fetch and build nothing. A chart is rendered for
+// each of the versions, or else for the default one.
+func (c *Component) Prepare(ctx context.Context, cache *binaries.Cache, versions ...kubeversion.Version) error {
+	return c.failure("preparing", c.prepare(ctx, cache, versions))
+}
+
+func (c *Component) prepare(ctx context.Context, cache *binaries.Cache, versions []kubeversion.Version) error {
+	if err := c.checkEnvironment(); err != nil {
+		return err
+	}
+	if c.Program != nil {
+		if _, err := exec.LookPath(c.programFile()); err != nil {
+			return err
+		}
+	}
+	store := images.Store{Cache: cache, Dir: c.dir(), Arch: runtime.GOARCH, Refresh: true}
+	if _, err := c.provisionerFile(ctx, store); err != nil {
+		return err
+	}
+	if len(versions) == 0 {
+		versions = []kubeversion.Version{defaultVersion()}
+	}
+	var objects stage
+	for _, version := range versions {
+		stages, err := c.render(ctx, cache, helm.Capabilities{Version: version})
+		if err != nil {
+			return err
+		}
+		objects = append(objects, slices.Concat(stages...)...)
+	}
+	needed, err := c.neededImages(objects)
+	if err != nil {
+		return err
+	}
+	for _, name := range needed {
+		if _, err := store.Get(ctx, name, c.listed(name).Origin); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Configure adds what must be in place before the cluster starts.
+func (c *Component) Configure(ctx context.Context, cache *binaries.Cache, spec *infra.Spec) error {
+	return c.failure("configuring", errors.Join(c.addSettings(&spec.Settings), c.replaceProvisioner(ctx, cache, spec)))
+}
+
+// addSettings copies what it changes, which other trials' specs may share.
+func (c *Component) addSettings(to *infra.Settings) error {
+	if c.Settings == nil {
+		return nil
+	}
+	flags, gates := map[string][]string{}, map[string]bool{}
+	maps.Copy(flags, to.Flags)
+	for part, more := range c.Settings.Flags {
+		flags[part] = slices.Concat(flags[part], more)
+	}
+	maps.Copy(gates, to.FeatureGates)
+	for gate, on := range c.Settings.FeatureGates {
+		if was, set := gates[gate]; set && was != on {
+			return fmt.Errorf("another component sets the feature gate %s to %t", gate, was)
+		}
+		gates[gate] = on
+	}
+	to.Flags, to.FeatureGates = flags, gates
+	if len(c.Settings.Kubelet) > 0 {
+		patch, err := json.Marshal(c.Settings.Kubelet)
+		if err != nil {
+			return fmt.Errorf("reading settings.kubelet: %w", err)
+		}
+		to.Kubelet = append(slices.Clone(to.Kubelet), string(patch))
+	}
+	return nil
+}
+
+// replaceProvisioner leaves alone a cluster with no disks, which has no provisioner.
+func (c *Component) replaceProvisioner(ctx context.Context, cache *binaries.Cache, spec *infra.Spec) error {
+	if c.Provisioner == nil || spec.Disks == nil {
+		return nil
+	}
+	file, err := c.provisionerFile(ctx, images.Store{Cache: cache, Dir: c.dir(), Arch: runtime.GOARCH})
+	if err != nil {
+		return err
+	}
+	disks := *spec.Disks
+	disks.Provisioner, disks.ProvisionerArgs = file, slices.Concat(disks.ProvisionerArgs, c.Provisioner.Args)
+	spec.Disks = &disks
+	return nil
+}
+
+// provisionerFile is empty for the stock provisioner.
+func (c *Component) provisionerFile(ctx context.Context, store images.Store) (string, error) {
+	switch p := c.Provisioner; {
+	case p == nil || p.Binary == "" && p.IsZero():
+		return "", nil
+	case p.Binary != "":
+		return exec.LookPath(c.path(p.Binary))
+	default:
+		return store.Program(ctx, p.Origin, p.Path)
+	}
+}

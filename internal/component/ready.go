@@ -1,0 +1,179 @@
+package component
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/component/status"
+	"github.com/kubewedge/wedge/internal/guest/api"
+	"github.com/kubewedge/wedge/internal/machine"
+	"github.com/kubewedge/wedge/internal/manifest"
+)
+
+const (
+	defaultTimeout = 3 * time.Minute
+	// steady is how long all must stay ready. With no probe, a container that
+	// dies at once is Ready until the kubelet looks again, a second later.
+	steady = 2 * time.Second
+)
+
+// A check says what is still pending, or nothing. Its error ends the wait.
+type check func(context.Context) (pending string, err error)
+
+// await polls, since a check spans kinds, logs and processes.
+func (in *Installation) await(parent context.Context, check check) error {
+	timeout := cmp.Or(in.component.Ready.Timeout, defaultTimeout)
+	ctx, cancel := context.WithTimeout(parent, timeout)
+	defer cancel()
+	poll := time.NewTicker(200 * time.Millisecond)
+	defer poll.Stop()
+	for last := "the cluster had not answered"; ; {
+		pending, err := check(ctx)
+		if ctx.Err() == nil {
+			if last = pending; err != nil || pending == "" {
+				return err
+			}
+		}
+		select {
+		case <-poll.C:
+		case <-ctx.Done():
+			if parent.Err() != nil {
+				return fmt.Errorf("%w, while %s", context.Cause(parent), last)
+			}
+			return fmt.Errorf("after %s (ready.timeout), %s", timeout, last)
+		}
+	}
+}
+
+func (in *Installation) pods(ctx context.Context) ([]corev1.Pod, error) {
+	if !in.component.hasObjects() {
+		return nil, nil
+	}
+	selector := metav1.FormatLabelSelector(&metav1.LabelSelector{MatchLabels: in.labels})
+	pods, err := in.client.CoreV1().Pods("").List(ctx, metav1.ListOptions{LabelSelector: selector})
+	if err != nil {
+		return nil, fmt.Errorf("listing its pods: %w", err)
+	}
+	return pods.Items, nil
+}
+
+func (in *Installation) pendingObjects(ctx context.Context, objects stage) (string, error) {
+	for _, object := range objects {
+		if !status.Matters(object) {
+			continue
+		}
+		current, err := in.objects.Get(ctx, object)
+		if status.MayBeGone(object, err) {
+			continue
+		}
+		if err != nil {
+			return err.Error(), nil
+		}
+		pending, err := status.OfObject(current)
+		if err != nil {
+			return "", fmt.Errorf("%s %w", manifest.Describe(object), err)
+		}
+		if pending != "" {
+			why, err := in.pendingPods(ctx)
+			return manifest.Describe(object) + " " + pending + why, err
+		}
+	}
+	return "", nil
+}
+
+// pendingPods explains a workload that is not ready, and fails if it never will be.
+func (in *Installation) pendingPods(ctx context.Context) (why string, err error) {
+	pods, _ := in.pods(ctx) // the workload's own status stands without them
+	for _, pod := range pods {
+		pending, err := status.OfPod(&pod)
+		if err != nil {
+			return "", fmt.Errorf("pod %s %w", pod.Name, err)
+		}
+		if pending != "" && why == "" {
+			why = ": pod " + pod.Name + " " + pending
+		}
+	}
+	return why, nil
+}
+
+// awaitWhole waits until every part is ready at once, and stays so.
+func (in *Installation) awaitWhole(ctx context.Context) error {
+	runs := in.host != nil || in.component.Provisioner != nil || slices.ContainsFunc(in.made, status.Matters)
+	workloads := func(ctx context.Context) (string, error) { return in.pendingObjects(ctx, in.made) }
+	var since time.Time
+	return in.await(ctx, func(ctx context.Context) (string, error) {
+		for _, check := range []check{workloads, in.pendingProgram, in.pendingProvisioner, in.pendingClass, in.pendingLog} {
+			if pending, err := check(ctx); pending != "" || err != nil {
+				since = time.Time{}
+				return pending, err
+			}
+		}
+		if since = cmp.Or(since, time.Now()); runs && time.Since(since) < steady {
+			return fmt.Sprint("it had not stayed ready for ", steady), nil
+		}
+		return "", nil
+	})
+}
+
+func (in *Installation) pendingClass(ctx context.Context) (string, error) {
+	if storage := in.component.Storage; storage != nil {
+		if _, err := in.client.StorageV1().StorageClasses().Get(ctx, storage.Class, metav1.GetOptions{}); err != nil {
+			return "storage.class was missing: " + err.Error(), nil
+		}
+	}
+	return "", nil
+}
+
+func (in *Installation) pendingLog(ctx context.Context) (string, error) {
+	if in.component.Ready.Log == "" {
+		return "", nil
+	}
+	sign, err := regexp.Compile("(?m)" + in.component.Ready.Log)
+	if err != nil {
+		return "", err
+	}
+	logs, _ := in.collectLogs(ctx) // what cannot be read does not match
+	if slices.ContainsFunc(logs, func(l log) bool { return !l.earlier && sign.MatchString(l.text) }) {
+		return "", nil
+	}
+	return fmt.Sprintf("no log matched %q", in.component.Ready.Log), nil
+}
+
+func (in *Installation) describeProvisioner(ctx context.Context) (api.ServiceStatus, error) {
+	host := in.cluster.(infra.ControlPlaneHost)
+	return machine.Call(ctx, host, host.ControlPlane(), api.DescribeService, api.Named{Name: api.Provisioner})
+}
+
+func (in *Installation) pendingProvisioner(ctx context.Context) (string, error) {
+	if !in.replacesProvisioner(ctx) {
+		return "", nil
+	}
+	service, err := in.describeProvisioner(ctx)
+	switch {
+	case err != nil:
+		return err.Error(), nil
+	case service.Crashes > 0:
+		return "", errors.New("the provisioner ended before it was ready")
+	case service.PID == 0:
+		return "the provisioner was not running", nil
+	}
+	return "", nil
+}
+
+// replacesProvisioner is false where the scenario asked for no disks.
+func (in *Installation) replacesProvisioner(ctx context.Context) bool {
+	if in.component.Provisioner == nil {
+		return false
+	}
+	_, err := in.client.StorageV1().CSIDrivers().Get(ctx, api.DiskDriverName, metav1.GetOptions{})
+	return err == nil
+}
