@@ -97,11 +97,11 @@ func (b *Backend) perform(call api.DiskCall, change func(*api.DiskCall) error) e
 	b.inFlight[on] = true
 	defer delete(b.inFlight, on)
 
+	if disk, ok := b.state.Disks[call.Disk]; ok {
+		call.Zone = disk.Zone
+	}
 	err := b.sufferFaults(call)
 	if err == nil {
-		if disk, ok := b.state.Disks[call.Disk]; ok {
-			call.Zone = disk.Zone
-		}
 		err = change(&call)
 	}
 	if err == nil {

@@ -25,30 +25,33 @@ const (
 // specFor says what disk a request asks for.
 func specFor(r *csi.CreateVolumeRequest) (spec backend.Spec, err error) {
 	if r.GetName() == "" || len(r.GetVolumeCapabilities()) == 0 {
-		return spec, errMissing("a name and capabilities")
+		return backend.Spec{}, errMissing("a name and capabilities")
 	}
 	if r.GetVolumeContentSource() != nil {
-		return spec, status.Error(codes.InvalidArgument, "disks cannot be cloned or restored")
+		return backend.Spec{}, status.Error(codes.InvalidArgument, "disks cannot be cloned or restored")
 	}
 	for key, value := range r.GetParameters() {
 		switch {
 		case key == api.ParameterMultiAttach:
 			if spec.MultiAttach, err = strconv.ParseBool(value); err != nil {
-				return spec, status.Errorf(codes.InvalidArgument, "the parameter %s is %q; use true or false", key, value)
+				return backend.Spec{}, status.Errorf(codes.InvalidArgument, "the parameter %s is %q; use true or false", key, value)
 			}
 		case !strings.HasPrefix(key, "csi.storage.k8s.io/"):
-			return spec, status.Errorf(codes.InvalidArgument, "unknown parameter %q; the only one is %s", key, api.ParameterMultiAttach)
+			return backend.Spec{}, status.Errorf(codes.InvalidArgument, "unknown parameter %q; the only one is %s", key, api.ParameterMultiAttach)
 		}
 	}
 	size := r.GetCapacityRange()
 	spec.Bytes = cmp.Or(size.GetRequiredBytes(), size.GetLimitBytes(), defaultBytes)
 	if spec.Bytes < 0 || !fits(spec.Bytes, size) {
-		return spec, status.Errorf(codes.OutOfRange, "no size is within %v", size)
+		return backend.Spec{}, status.Errorf(codes.OutOfRange, "no size is within %v", size)
 	}
 	if zones := allowedZones(r); len(zones) > 0 {
 		spec.Zone = zones[0]
 	}
-	return spec, checkCapabilities(spec, r.GetVolumeCapabilities())
+	if err := checkCapabilities(spec, r.GetVolumeCapabilities()); err != nil {
+		return backend.Spec{}, err
+	}
+	return spec, nil
 }
 
 // checkSatisfies tells a repeated request from a different one with the same name.
