@@ -35,6 +35,8 @@ type cluster struct {
 	workers []*worker
 	// images are the archives that every node is to have.
 	images []string
+	// logs are each machine's, as last fetched.
+	logs map[string]string
 	// born counts the nodes that each group has ever had, so no name comes twice.
 	born map[string]int
 

@@ -39,7 +39,7 @@ func (p *Provider) Create(ctx context.Context, spec infra.Spec) (infra.Cluster, 
 		return nil, err
 	}
 	secret := strings.ToLower(rand.Text())
-	c := &cluster{plan: pl, record: held, token: secret[:6] + "." + secret[6:22], born: map[string]int{}}
+	c := &cluster{plan: pl, record: held, token: secret[:6] + "." + secret[6:22], born: map[string]int{}, logs: map[string]string{}}
 	for _, step := range []func(context.Context) error{
 		c.startControlPlane,
 		c.connect,

@@ -14,6 +14,7 @@ import (
 
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/infra/kind/internal/engine"
+	"github.com/kubewedge/wedge/internal/clusterspec"
 )
 
 // A record is a folder that says that a kind cluster is wedge's, since kind
@@ -44,6 +45,9 @@ func recordsDir() (string, error) {
 	}
 	return filepath.Join(base, "wedge", providerName), nil
 }
+
+// checkName leaves room in a host name for the suffix of the control plane.
+func checkName(name string) error { return clusterspec.CheckName(name, 63-len(controlPlaneSuffix)) }
 
 func clusterLabel(name string) string { return "io.x-k8s.kind.cluster=" + name }
 

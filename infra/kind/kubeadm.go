@@ -1,6 +1,7 @@
 package kind
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"sigs.k8s.io/kind/pkg/apis/config/v1alpha4"
 
 	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/clusterspec"
 	"github.com/kubewedge/wedge/internal/guest/api"
 )
 
@@ -43,17 +45,18 @@ func (c *cluster) kindConfig() (*v1alpha4.Cluster, error) {
 		}{"InitConfiguration", []token{{c.token, "0s"}}}),
 	}
 	for _, patch := range c.kubeletPatches() {
-		patch, err := kubeletPatch(patch)
-		if err != nil {
+		// kind finds the document to patch by its kind.
+		fields := map[string]json.RawMessage{"kind": json.RawMessage(`"KubeletConfiguration"`)}
+		if err := json.Unmarshal([]byte(patch), &fields); err != nil {
 			return nil, err
 		}
-		patches = append(patches, patch)
+		patches = append(patches, toJSON(fields))
 	}
 	return &v1alpha4.Cluster{
 		Nodes: []v1alpha4.Node{{
 			Role:   v1alpha4.ControlPlaneRole,
 			Image:  c.image.name,
-			Labels: map[string]string{infra.LabelRun: c.spec.Run, infra.LabelRole: infra.RoleSystem},
+			Labels: clusterspec.Labels(c.spec.Run, c.version, c.Nodes()[0], infra.NodeGroup{}),
 		}},
 		Networking:           v1alpha4.Networking{DisableDefaultCNI: true, PodSubnet: podNetwork, ServiceSubnet: serviceNetwork},
 		KubeadmConfigPatches: patches,
@@ -94,7 +97,7 @@ func (c *cluster) joinConfig(w *worker) string {
 	config.APIVersion, config.Kind = "kubeadm.k8s.io/"+c.kubeadmAPI(), "JoinConfiguration"
 	config.Registration.CRISocket = "unix:///run/containerd/containerd.sock"
 	config.Registration.Args = c.extraArgs(api.Kubelet,
-		"--node-labels="+joinPairs(workerLabels(c.spec.Run, w.group, w.Name)),
+		"--node-labels="+clusterspec.Labels(c.spec.Run, c.version, w.Node, w.group).String(),
 		"--provider-id=kind://"+c.engine.Name+"/"+c.spec.Name+"/"+w.container)
 	config.Discovery.File.Path, config.Discovery.Token = discoveryFile, c.token
 	return toJSON(config)
@@ -116,11 +119,14 @@ func (p plan) kubeadmAPI() string {
 // that this kubeadm reads.
 func (p plan) extraArgs(program string, ours ...string) any {
 	if gates := p.spec.Settings.FeatureGates; len(gates) > 0 && program != api.Kubelet {
-		ours = append(ours, "--feature-gates="+joinPairs(gates))
+		ours = append(ours, "--feature-gates="+joinGates(gates))
 	}
 	byName := map[string]string{}
 	for _, flag := range slices.Concat(ours, p.spec.Settings.Flags[program]) {
-		name, value, _ := strings.Cut(strings.TrimPrefix(flag, "--"), "=")
+		name, value, hasValue := strings.Cut(strings.TrimPrefix(flag, "--"), "=")
+		if !hasValue {
+			value = "true"
+		}
 		// These two add up when they are repeated.
 		if earlier := byName[name]; earlier != "" && (name == "feature-gates" || name == "node-labels") {
 			value = earlier + "," + value
@@ -141,10 +147,19 @@ func (p plan) extraArgs(program string, ours ...string) any {
 	return list
 }
 
-func joinPairs[V any](pairs map[string]V) string {
+func joinGates(gates map[string]bool) string {
 	var list []string
-	for _, key := range slices.Sorted(maps.Keys(pairs)) {
-		list = append(list, fmt.Sprintf("%s=%v", key, pairs[key]))
+	for _, gate := range slices.Sorted(maps.Keys(gates)) {
+		list = append(list, fmt.Sprintf("%s=%t", gate, gates[gate]))
 	}
 	return strings.Join(list, ",")
+}
+
+// toJSON is for values that cannot fail to encode.
+func toJSON(value any) string {
+	data, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return string(data)
 }

@@ -16,15 +16,30 @@ import (
 
 var loggedUnits = []string{api.Kubelet, "containerd", api.AgentProgram}
 
-// SaveLogs writes MACHINE/PROGRAM.log for the machines that are running.
+// SaveLogs writes MACHINE/PROGRAM.log, for machines that are off or gone too.
 func (c *cluster) SaveLogs(ctx context.Context, dir string) error {
-	errs := []error{c.saveLogs(ctx, c.ControlPlane(), dir)}
+	errs := []error{c.fetchLogs(ctx, c.ControlPlane())}
 	for _, w := range c.allWorkers() {
 		if c.isRunning(w) {
-			errs = append(errs, c.saveLogs(ctx, w.Name, dir))
+			errs = append(errs, c.fetchLogs(ctx, w.Name))
+		}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for machine, all := range c.logs {
+		errs = append(errs, os.MkdirAll(filepath.Join(dir, machine), 0o755))
+		for program, log := range splitLogs(all) {
+			errs = append(errs, os.WriteFile(filepath.Join(dir, machine, program+".log"), []byte(log), 0o644))
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// keepLogs comes before a power cut, which must happen whether or not it works.
+func (c *cluster) keepLogs(ctx context.Context, w *worker) {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	_ = c.fetchLogs(ctx, w.Name)
 }
 
 // printLogs puts "==> NAME <==" before each log, so that one command fetches them all.
@@ -34,20 +49,14 @@ for file in ` + api.LogDir + `/*.log /var/log/pods/kube-system_*/*/*.log; do
 	[ ! -f "$file" ] || { echo; echo "==> $file <=="; cat "$file"; }
 done`
 
-func (c *cluster) saveLogs(ctx context.Context, machine, dir string) error {
+func (c *cluster) fetchLogs(ctx context.Context, machine string) error {
 	var all strings.Builder
 	if err := c.Exec(ctx, machine, infra.Command{Args: append([]string{"sh", "-c", printLogs, "sh"}, loggedUnits...), Stdout: &all}); err != nil {
 		return err
 	}
-	dir = filepath.Join(dir, machine)
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
-	for program, log := range splitLogs(all.String()) {
-		if err := os.WriteFile(filepath.Join(dir, program+".log"), []byte(log), 0o644); err != nil {
-			return err
-		}
-	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.logs[machine] = all.String()
 	return nil
 }
 

@@ -25,6 +25,7 @@ func (c *cluster) withPower(node, doing string, step func(*worker) error) error 
 
 func (c *cluster) Terminate(ctx context.Context, node string) error {
 	return c.withPower(node, "terminating", func(w *worker) error {
+		c.keepLogs(ctx, w)
 		c.unroute(w)
 		if err := c.engine.Remove(ctx, machineLabel(w)); err != nil {
 			return err
@@ -38,6 +39,7 @@ func (c *cluster) Terminate(ctx context.Context, node string) error {
 
 func (c *cluster) PowerOff(ctx context.Context, node string) error {
 	return c.withPower(node, "powering off", func(w *worker) error {
+		c.keepLogs(ctx, w)
 		c.unroute(w)
 		return c.engine.Kill(ctx, w.container)
 	})
@@ -45,16 +47,17 @@ func (c *cluster) PowerOff(ctx context.Context, node string) error {
 
 func (c *cluster) PowerOn(ctx context.Context, node string) error {
 	return c.withPower(node, "powering on", func(w *worker) error {
-		if c.isRunning(w) {
-			return nil
+		state, err := c.engine.Inspect(ctx, w.container)
+		if err == nil && !state.Running {
+			err = c.boot(ctx, w, "start", w.container)
 		}
-		if err := c.boot(ctx, w, "start", w.container); err != nil {
+		if err != nil {
 			return err
 		}
 		if err := c.attach(ctx, w); err != nil {
 			return err
 		}
-		return c.awaitService(ctx, w)
+		return c.awaitBoot(ctx, w)
 	})
 }
 

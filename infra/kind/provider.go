@@ -14,6 +14,7 @@ import (
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/infra/kind/internal/engine"
 	"github.com/kubewedge/wedge/internal/binaries"
+	"github.com/kubewedge/wedge/internal/clusterspec"
 	"github.com/kubewedge/wedge/internal/diskservice"
 	"github.com/kubewedge/wedge/internal/kubeversion"
 	"github.com/kubewedge/wedge/internal/nodeimage"
@@ -87,11 +88,11 @@ type plan struct {
 }
 
 func (p *Provider) plan(ctx context.Context, spec infra.Spec) (plan, error) {
-	version, err := kubeversion.Resolve(spec.Kubernetes)
+	version, err := clusterspec.Version(spec)
 	if err != nil {
 		return plan{}, err
 	}
-	if err := checkSpec(spec); err != nil {
+	if err := clusterspec.Check(spec, maxWorkers); err != nil {
 		return plan{}, err
 	}
 	found, err := engine.Find(ctx, p.options.Engine)

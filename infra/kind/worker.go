@@ -4,17 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/infra/kind/internal/engine"
+	"github.com/kubewedge/wedge/internal/clusterspec"
 )
 
 // maxWorkers is how many ranges of pod addresses there are besides the control plane's.
@@ -37,20 +35,6 @@ type worker struct {
 	loading sync.Mutex
 	// loaded is how many of the cluster's images it has.
 	loaded int
-}
-
-func workerName(group infra.NodeGroup, nth int) string { return fmt.Sprintf("%s-%d", group.Name, nth) }
-
-func workerLabels(run string, group infra.NodeGroup, name string) map[string]string {
-	labels := map[string]string{infra.LabelRun: run, infra.LabelRole: infra.RoleWorker, infra.LabelGroup: group.Name}
-	if group.Zone != "" {
-		labels[infra.LabelZone] = group.Zone
-	}
-	if group.HostnameSuffix != "" {
-		labels[corev1.LabelHostname] = name + group.HostnameSuffix
-	}
-	maps.Copy(labels, group.Labels)
-	return labels
 }
 
 func (c *cluster) AddNode(ctx context.Context, group string) (infra.Node, error) {
@@ -80,7 +64,7 @@ func (c *cluster) enlist(group infra.NodeGroup) (*worker, error) {
 		return nil, fmt.Errorf("the cluster %s has had %d nodes, and has no pod addresses left", c.spec.Name, maxWorkers)
 	}
 	c.born[group.Name]++
-	name := workerName(group, c.born[group.Name])
+	name := clusterspec.NodeName(group.Name, c.born[group.Name])
 	w := &worker{
 		Node:  infra.Node{Name: name, Role: infra.RoleWorker, Group: group.Name, Zone: group.Zone},
 		group: group,
@@ -114,7 +98,10 @@ func (c *cluster) join(ctx context.Context, w *worker) error {
 	if err := c.run(ctx, w.Name, nil, "kubeadm", "join", "--config="+joinFile, "--skip-phases=preflight"); err != nil {
 		return c.withKubeletLog(ctx, w.Name, err)
 	}
-	return c.awaitService(ctx, w)
+	if err := c.awaitBoot(ctx, w); err != nil || c.disks == nil {
+		return err
+	}
+	return c.disks.AddNode(ctx, w.Node, w.group)
 }
 
 // runArgs make a container like those that kind makes, so that `kind get
@@ -172,14 +159,11 @@ func (c *cluster) attach(ctx context.Context, w *worker) error {
 	return c.catchUp(ctx, w)
 }
 
-// awaitService returns once the node can take pods and disks.
-func (c *cluster) awaitService(ctx context.Context, w *worker) error {
+// awaitBoot returns once the kubelet of this very boot has reported Ready.
+func (c *cluster) awaitBoot(ctx context.Context, w *worker) error {
 	var bootID strings.Builder
 	if err := c.Exec(ctx, w.Name, infra.Command{Args: []string{"cat", "/proc/sys/kernel/random/boot_id"}, Stdout: &bootID}); err != nil {
 		return err
 	}
-	if err := c.awaitReady(ctx, w.Name, strings.TrimSpace(bootID.String())); err != nil || c.disks == nil {
-		return err
-	}
-	return c.disks.AddNode(ctx, w.Node, w.group)
+	return c.awaitReady(ctx, w.Name, strings.TrimSpace(bootID.String()))
 }

@@ -1,0 +1,24 @@
+//go:build kind
+
+package kind_test
+
+import (
+	"testing"
+
+	"github.com/kubewedge/wedge/infra/kind"
+	"github.com/kubewedge/wedge/internal/conformance"
+)
+
+func TestConformance(t *testing.T) {
+	conformance.Run(t, provider(t), conformance.Spec(), conformance.All...)
+}
+
+// provider names the image that wedge builds, so that no test pulls one.
+func provider(t *testing.T) *kind.Provider {
+	t.Helper()
+	image, err := kind.New(kind.Options{}).BuildNodeImage(t.Context(), conformance.Spec().Kubernetes, t.Output())
+	if err != nil {
+		t.Fatalf("%v\nThere is no network under hack/with-podman: run `wedge node-image` first.", err)
+	}
+	return kind.New(kind.Options{NodeImage: image})
+}
