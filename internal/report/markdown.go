@@ -14,10 +14,14 @@ var (
 
 // literal is Markdown that shows exactly the text, on one line.
 func literal(text string) string {
-	text = Plain(text)
-	if plainWords.MatchString(text) {
-		return text
+	if plain := Plain(text); plainWords.MatchString(plain) {
+		return plain
 	}
+	return code(text)
+}
+
+func code(text string) string {
+	text = Plain(text)
 	fence := "`"
 	for _, run := range backticks.FindAllString(text, -1) {
 		fence = max(fence, run+"`")

@@ -23,6 +23,7 @@ func notes(r *results.Results) []note {
 	retried := r.All().Where(func(t *results.Trial) bool { return t.Superseded })
 	unanswered := counted.Ending(scenarios.Inconclusive).Where(func(t *results.Trial) bool { return !failed(t) })
 	return []note{
+		{"Missing", r.Missing},
 		{"Failed", explain(counted.Where(failed), reason)},
 		{"Rules broken", violations(counted)},
 		{"Accepted", explain(counted, func(t *results.Trial) string { return t.Accepted })},
@@ -63,12 +64,17 @@ func byReason(trials results.Trials, text func(*results.Trial) string) []string 
 	var lines []string
 	for _, shared := range trials.Distinct(text) {
 		names := trials.Distinct(func(t *results.Trial) string { return when(text(t) == shared, t.Scenario) })
-		if len(names) > mostReasons {
-			names = []string{count(len(names), "scenario")}
-		}
-		lines = append(lines, strings.Join(names, ", ")+": "+shared)
+		lines = append(lines, few(names)+": "+shared)
 	}
 	return lines
+}
+
+// few lists scenarios, or counts them if they are many.
+func few(names []string) string {
+	if len(names) > mostReasons {
+		return count(len(names), "scenario")
+	}
+	return strings.Join(names, ", ")
 }
 
 // violations has a line for each rule that a group of repeats broke.

@@ -14,13 +14,15 @@ type score struct {
 	With, Without results.Trials
 }
 
+func hasComponents(t *results.Trial) bool { return len(t.With) > 0 }
+
 func scores(r *results.Results) []score {
-	stock := r.All().Where(func(t *results.Trial) bool { return t.Reference && !t.Superseded }).BySubject()
+	stock := r.All().Where(func(t *results.Trial) bool { return (t.Reference || len(t.With) == 0) && !t.Superseded }).BySubject()
 	if len(stock) == 0 {
 		return nil
 	}
 	var all []score
-	for _, group := range r.Counted().Where(func(t *results.Trial) bool { return len(t.With) > 0 }).Repeats() {
+	for _, group := range r.Counted().Where(hasComponents).Repeats() {
 		all = append(all, score{With: group, Without: stock[group[0].Subject()]})
 	}
 	return all
@@ -66,7 +68,7 @@ func scorecard(r *results.Results) [][]string {
 	if len(all) == 0 {
 		return nil
 	}
-	sets := r.Counted().Distinct(components)
+	sets := r.Counted().Where(hasComponents).Distinct(components)
 	versions, several := len(r.Counted().Distinct(version)) > 1, len(sets) > 1
 	table := [][]string{{"Scenario", when(versions, "K8s"), when(several, "Components"), "Without", "With" + when(!several, " "+sets[0]), "Effect", "Harm"}}
 	for _, s := range all {

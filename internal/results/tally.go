@@ -134,8 +134,8 @@ func Duration(seconds float64) string {
 // A recovery is slower when it takes both this many times as long and this many
 // seconds more. Kubernetes' own periodic loops account for anything less.
 const (
-	SlowerRatio   = 1.2
-	SlowerSeconds = 10
+	SlowerRatio   = 1.25
+	SlowerSeconds = 5
 )
 
 // Slower reports whether a recovery time has grown by enough to matter.

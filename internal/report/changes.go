@@ -1,0 +1,128 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/kubewedge/wedge/internal/compare"
+	"github.com/kubewedge/wedge/internal/exit"
+)
+
+// Comparison prints what changed against the baseline. It names no scenario that did not.
+func Comparison(w io.Writer, c *compare.Comparison) error {
+	var p page
+	for _, note := range changeNotes(c) {
+		p.section(note.Heading, note.Items)
+	}
+	p.lines("", finding(c)+". "+changeTotals(c))
+	_, err := io.WriteString(w, p.String())
+	return err
+}
+
+var headings = map[compare.Status]string{
+	compare.Regression:   "Regressions",
+	compare.Failed:       "Failed, with no baseline",
+	compare.Suspect:      "Suspects (worse, in too few trials to tell)",
+	compare.Inconclusive: "No conclusive trial",
+	compare.Vanished:     "Vanished",
+	compare.Accepted:     "Worse, but accepted",
+	compare.Flaky:        "Flaky",
+	compare.Improvement:  "Improvements",
+	compare.Promising:    "Promising (better, in too few trials to tell)",
+	compare.New:          "New",
+}
+
+// notable leaves out what is as it was and, on the first night, what is merely new.
+func notable(c *compare.Comparison) []compare.Change {
+	return slices.DeleteFunc(slices.Clone(c.Changes), func(change compare.Change) bool {
+		return headings[change.Status] == "" || change.Status == compare.New && c.Nights == 0
+	})
+}
+
+func changeNotes(c *compare.Comparison) []note {
+	var all []note
+	for _, change := range notable(c) {
+		if heading := headings[change.Status]; len(all) == 0 || all[len(all)-1].Heading != heading {
+			all = append(all, note{Heading: heading})
+		}
+		last := &all[len(all)-1]
+		last.Items = append(last.Items, fmt.Sprintf("%s: %s -> %s: %s", changeName(c, change), change.Before.Summary, change.After.Summary, change.Reason))
+	}
+	return append(all, caveats(c))
+}
+
+// changeName has the provider only if the comparison has several.
+func changeName(c *compare.Comparison, change compare.Change) string {
+	several := slices.ContainsFunc(c.Changes, func(other compare.Change) bool { return other.Provider != change.Provider })
+	return change.String() + when(several, " ("+change.Provider+")")
+}
+
+// caveats has a line for each thing that could not be compared.
+func caveats(c *compare.Comparison) note {
+	var texts []string
+	names := map[string][]string{}
+	for _, change := range c.Changes {
+		for _, text := range change.Notes {
+			if names[text] == nil {
+				texts = append(texts, text)
+			}
+			names[text] = append(names[text], change.String())
+		}
+	}
+	n := note{Heading: "Not compared"}
+	for _, text := range texts {
+		n.Items = append(n.Items, few(names[text])+": "+text)
+	}
+	return n
+}
+
+func changesTable(c *compare.Comparison) [][]string {
+	table := [][]string{{"Scenario", "Change", "Baseline", "Now", "Why"}}
+	for _, change := range notable(c) {
+		table = append(table, []string{changeName(c, change), string(change.Status), change.Before.Summary, change.After.Summary, change.Reason})
+	}
+	if len(table) == 1 {
+		return nil
+	}
+	return table
+}
+
+func tally(c *compare.Comparison) map[compare.Status]int {
+	counts := map[compare.Status]int{}
+	for _, change := range c.Changes {
+		counts[change.Status]++
+	}
+	return counts
+}
+
+func finding(c *compare.Comparison) string {
+	switch counts := tally(c); {
+	case counts[compare.Regression] > 0:
+		return count(counts[compare.Regression], "regression")
+	case counts[compare.Failed] > 0:
+		return count(counts[compare.Failed], "scenario") + " failed"
+	case c.ExitCode() == exit.NoAnswer:
+		return "No answer: " + cmp.Or(c.Incomplete, when(counts[compare.Suspect] > 0, "a suspected regression needs more trials"), "a scenario has no conclusive trial")
+	case c.Nights == 0:
+		return "No trial failed"
+	default:
+		return "No regression"
+	}
+}
+
+func changeTotals(c *compare.Comparison) string {
+	if c.Nights == 0 {
+		return "There is no baseline yet, so the verdicts decide."
+	}
+	var parts []string
+	counts := tally(c)
+	for _, status := range compare.Statuses {
+		if counts[status] > 0 {
+			parts = append(parts, fmt.Sprintf("%s %d", status, counts[status]))
+		}
+	}
+	return fmt.Sprintf("Against a baseline of %s: %s.", count(c.Nights, "night"), cmp.Or(strings.Join(parts, ", "), "nothing to compare"))
+}

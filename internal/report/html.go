@@ -1,0 +1,123 @@
+package report
+
+import (
+	"bytes"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"strings"
+
+	"github.com/kubewedge/wedge/internal/exit"
+	"github.com/kubewedge/wedge/internal/report/timeline"
+	"github.com/kubewedge/wedge/internal/results"
+	"github.com/kubewedge/wedge/scenarios"
+)
+
+var (
+	//go:embed page/report.html
+	pageTemplate string
+	//go:embed page/report.css
+	pageStyle string
+	//go:embed page/report.js
+	pageScript string
+)
+
+// A view is all that the page's template reads.
+type view struct {
+	Headline headline
+	Facts    []string
+	Totals   []string
+	// Findings explain the headline, and Notes the trials.
+	Findings, Notes []note
+	Changes         []changeView
+	ChangeColumns   [2]string
+	Scores          []score
+	Grid            grid
+	Trend           *trend
+	Groups          []groupView
+
+	Style  template.CSS
+	Script template.JS
+	// ScriptHash lets the page's own script run, and no other.
+	ScriptHash string
+}
+
+type changeView struct {
+	Name, Status, Reason string
+	Code                 exit.Code
+	Before, After        results.Trials
+}
+
+func renderHTML(dir string, r *results.Results, extras Extras) ([]byte, error) {
+	hash := sha256.Sum256([]byte(pageScript))
+	v := view{
+		Headline: headlineOf(r, extras), Facts: facts(r), Totals: []string{totals(r)}, Notes: notes(r),
+		Grid: gridOf(r), Trend: trendOf(extras.Earlier, r),
+		Style: template.CSS(pageStyle), Script: template.JS(pageScript), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
+	}
+	if a := extras.Upgrade; a != nil {
+		v.Findings, v.ChangeColumns = upgradeNotes(a), [2]string{"From " + a.From, "To " + a.To}
+		for _, c := range a.Changes {
+			v.Changes = append(v.Changes, changeView{c.Name(), string(c.Status), c.Reason, c.Status.ExitCode(), c.Before.Trials, c.After.Trials})
+		}
+	} else {
+		v.Scores = scores(r)
+	}
+	if all := extras.Comparison; all != nil {
+		v.Totals, v.Findings, v.ChangeColumns = append(v.Totals, changeTotals(all)), []note{caveats(all)}, [2]string{"Baseline", "Now"}
+		for _, c := range notable(all) {
+			v.Changes = append(v.Changes, changeView{changeName(all, c), string(c.Status), c.Reason, c.Status.ExitCode(), c.Before.Trials, c.After.Trials})
+		}
+	}
+	v.Groups = groupViews(dir, r, v.Changes)
+
+	page, err := template.New("").Funcs(helpers).Parse(pageTemplate)
+	if err != nil {
+		return nil, err
+	}
+	var html bytes.Buffer
+	err = page.Execute(&html, v)
+	return html.Bytes(), err
+}
+
+func facts(r *results.Results) []string {
+	all := r.Counted()
+	return []string{
+		when(!r.Started.IsZero(), r.Started.UTC().Format("2 January 2006, 15:04 UTC")),
+		strings.Join(all.Distinct(provider), ", "),
+		strings.Join(all.Where(hasComponents).Distinct(func(t *results.Trial) string { return "with " + components(t) }), "; "),
+		when(r.Wedge != "", "wedge "+r.Wedge),
+	}
+}
+
+var helpers = template.FuncMap{
+	"anchor":   anchor,
+	"duration": results.Duration,
+	"expected": expected,
+	"verdict":  verdict,
+	"percent":  func(p float64) string { return fmt.Sprintf("%.2f%%", p) },
+	"outcomeTone": func(o scenarios.Outcome) timeline.Tone {
+		return map[scenarios.Outcome]timeline.Tone{
+			scenarios.Unaffected: timeline.Good, scenarios.Recovered: timeline.Action, scenarios.Stuck: timeline.Waiting, scenarios.Harmed: timeline.Bad,
+		}[o]
+	},
+	"codeTone": func(c exit.Code) timeline.Tone {
+		return map[exit.Code]timeline.Tone{exit.OK: timeline.Good, exit.Failed: timeline.Bad, exit.NoAnswer: timeline.Waiting}[c]
+	},
+}
+
+// anchor is the id of a group of repeats. It stays the same from night to night, so links can be shared.
+func anchor(group results.Trials) string {
+	if len(group) == 0 {
+		return ""
+	}
+	t := group[0]
+	return fmt.Sprintf("t-%.6x", sha256.Sum256([]byte(t.Title()+"\n"+t.Provider)))
+}
+
+func expected(e *results.Expected) string {
+	return string(e.Outcome) + when(e.AfterSeconds > 0, " after "+results.Duration(e.AfterSeconds)) +
+		when(e.WithinSeconds > 0, " within "+results.Duration(e.WithinSeconds)) + when(e.Floor, ", or better")
+}

@@ -1,0 +1,90 @@
+package report
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"github.com/kubewedge/wedge/internal/exit"
+	"github.com/kubewedge/wedge/internal/history"
+	"github.com/kubewedge/wedge/internal/report/timeline"
+	"github.com/kubewedge/wedge/internal/results"
+)
+
+// mostTimelines keeps the page to a few megabytes.
+const mostTimelines = 300
+
+// A groupView is the repeats of one thing, the most telling first.
+type groupView struct {
+	// Counted are those that were not run once more.
+	Counted results.Trials
+	Trials  []*trialView
+	// Open groups are the cause of a failure.
+	Open bool
+}
+
+type trialView struct {
+	*results.Trial
+	Timeline *timeline.Timeline
+	// NoTimeline is the reason why there is none.
+	NoTimeline string
+}
+
+func groupViews(dir string, r *results.Results, changes []changeView) []groupView {
+	regressed := map[string]bool{}
+	for _, c := range changes {
+		regressed[anchor(c.After)] = c.Code == exit.Failed
+	}
+	var groups []groupView
+	for _, repeats := range r.All().Repeats() {
+		g := groupView{Counted: repeats.Where(func(t *results.Trial) bool { return !t.Superseded })}
+		if len(g.Counted) == 0 {
+			g.Counted = repeats
+		}
+		g.Open = regressed[anchor(repeats)] || repeats.Where((*results.Trial).Counts).Verdict() == results.Fail
+		outcomes := repeats.Outcomes()
+		slices.SortStableFunc(repeats, func(a, b *results.Trial) int {
+			return cmp.Or(first(failed(a), failed(b)), slices.Index(outcomes, a.Outcome)-slices.Index(outcomes, b.Outcome))
+		})
+		for _, t := range repeats {
+			g.Trials = append(g.Trials, &trialView{Trial: t})
+		}
+		groups = append(groups, g)
+	}
+	slices.SortStableFunc(groups, func(a, b groupView) int { return first(a.Open, b.Open) })
+	draw(dir, groups)
+	return groups
+}
+
+// first orders true before false.
+func first(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	default:
+		return 1
+	}
+}
+
+// draw gives every group one timeline before it gives any a second.
+func draw(dir string, groups []groupView) {
+	left := mostTimelines
+	for repeat, waiting := 0, slices.Clone(groups); len(waiting) > 0; repeat++ {
+		for _, g := range waiting {
+			switch t := g.Trials[repeat]; {
+			case t.Dir == "" || !filepath.IsLocal(t.Dir):
+			case left == 0:
+				t.NoTimeline = "This report has too many trials to draw them all."
+			default:
+				left--
+				var err error
+				if t.Timeline, err = timeline.Build(history.Read(filepath.Join(dir, t.Dir, history.FileName)), t.Violations); err != nil {
+					t.NoTimeline = "The history cannot be read: " + err.Error()
+				}
+			}
+		}
+		waiting = slices.DeleteFunc(waiting, func(g groupView) bool { return len(g.Trials) == repeat+1 })
+	}
+}
