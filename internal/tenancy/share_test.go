@@ -1,0 +1,72 @@
+package tenancy
+
+import (
+	"errors"
+	"os"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes/fake"
+
+	"github.com/kubewedge/wedge/infra"
+)
+
+func shareWith(objects ...runtime.Object) *Share {
+	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "n", Labels: map[string]string{LabelOptIn: "true", "blank": ""}}}
+	return &Share{
+		host:  &Host{client: fake.NewClientset(append(objects, node)...)},
+		terms: Terms{Spec: infra.Spec{Name: "one", Run: "run"}},
+	}
+}
+
+func TestOwnPodsDaemonsAndEndedPodsAreNotStrangers(t *testing.T) {
+	daemonSet := []metav1.OwnerReference{{Kind: "DaemonSet", Controller: new(true)}}
+	s := shareWith(
+		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "ours", Labels: map[string]string{infra.LabelRun: "run"}}},
+		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "theirs", Labels: map[string]string{infra.LabelRun: "other"}}},
+		&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "ours", Name: "ledger"}},
+		&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "theirs", Name: "ledger"}},
+		&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "kube-system", Name: "proxy", OwnerReferences: daemonSet}},
+		&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "default", Name: "job"}, Status: corev1.PodStatus{Phase: corev1.PodSucceeded}},
+	)
+	NewWithT(t).Expect(s.host.strangersOn(t.Context(), "n", "run")).To(ConsistOf("theirs/ledger"))
+}
+
+func TestUndoRestoresTheFirstStateAndKeepsOthersChanges(t *testing.T) {
+	g, ctx, s := NewWithT(t), t.Context(), shareWith()
+	edit := func(change func(*corev1.Node)) {
+		g.Expect(s.host.editNode(ctx, "n", func(node *corev1.Node) error { change(node); return nil })).To(Succeed())
+	}
+	original, notReady := corev1.Taint{Key: "spot", Effect: corev1.TaintEffectPreferNoSchedule}, corev1.Taint{Key: corev1.TaintNodeNotReady}
+	edit(func(node *corev1.Node) { node.Spec.Taints = []corev1.Taint{original} })
+	for _, value := range []string{"first", "second"} {
+		g.Expect(errors.Join(s.Label(ctx, "n", "blank", value), s.Label(ctx, "n", "tier", value), s.WillDisrupt(ctx, "n"))).To(Succeed())
+		edit(func(node *corev1.Node) {
+			node.Labels["theirs"] = "kept"
+			node.Spec = corev1.NodeSpec{Unschedulable: true, Taints: []corev1.Taint{{Key: corev1.TaintNodeOutOfService}, notReady}}
+		})
+	}
+	g.Expect(s.WillLabel(ctx, "n", LabelOptIn)).To(MatchError(errors.ErrUnsupported))
+	current := func() (*corev1.Node, error) { return s.host.client.CoreV1().Nodes().Get(ctx, "n", metav1.GetOptions{}) }
+
+	g.Expect(s.host.undoNodes(ctx, owner{cluster: "one", run: "another"})).To(Succeed())
+	g.Expect(current()).To(HaveField("Spec.Unschedulable", true))
+	g.Expect(s.host.undoNodes(ctx, owner{cluster: "one"})).To(Succeed())
+	g.Expect(current()).To(And(
+		HaveField("Labels", Equal(map[string]string{LabelOptIn: "true", "blank": "", "theirs": "kept"})),
+		HaveField("Annotations", BeEmpty()),
+		HaveField("Spec", corev1.NodeSpec{Taints: []corev1.Taint{original, notReady}}),
+	))
+}
+
+func TestLeaseOfAnotherHostIsHeldUntilItRunsOut(t *testing.T) {
+	g := NewWithT(t)
+	g.Expect(lease{Host: "elsewhere", PID: 1 << 30, Renewed: time.Now()}.held()).To(BeTrue())
+	g.Expect(lease{Host: "elsewhere", Renewed: time.Now().Add(-time.Hour)}.held()).To(BeFalse())
+	g.Expect(lease{Host: thisHost(), PID: os.Getpid(), Renewed: time.Now()}.held()).To(BeTrue())
+	g.Expect(lease{Host: thisHost(), PID: 1 << 30, Renewed: time.Now()}.held()).To(BeFalse())
+}
