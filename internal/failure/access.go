@@ -19,10 +19,7 @@ func volumeInUseElsewhere(c *Cluster) []Match {
 			use.Volume == nil && use.Claim != nil && !SingleNode(use.Claim.Spec.AccessModes) {
 			continue
 		}
-		volume := ""
-		if use.Claim != nil {
-			volume = use.Claim.Spec.VolumeName
-		}
+		volume := use.VolumeName()
 		holders := c.holders(c.users()[key], volume)
 		if len(holders) == 0 {
 			continue
@@ -122,15 +119,6 @@ func oncePodRefused(c *Cluster) []Match {
 		}
 	}
 	return found.matches()
-}
-
-// Use looks up a claim and its volume by the claim's key.
-func (c *Cluster) Use(key string) Use {
-	use := Use{Key: key, Claim: c.Claims[key]}
-	if use.Claim != nil {
-		use.Volume = c.Volumes[use.Claim.Spec.VolumeName]
-	}
-	return use
 }
 
 // sharedClaims lists the keys of the claims that several pods name.

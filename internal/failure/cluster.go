@@ -52,6 +52,26 @@ type Use struct {
 	Volume *corev1.PersistentVolume
 }
 
+// VolumeName is empty if the claim is unbound or unknown.
+func (u Use) VolumeName() string {
+	switch {
+	case u.Volume != nil:
+		return u.Volume.Name
+	case u.Claim != nil:
+		return u.Claim.Spec.VolumeName
+	}
+	return ""
+}
+
+// Use looks up a claim and its volume by the claim's key.
+func (c *Cluster) Use(key string) Use {
+	use := Use{Key: key, Claim: c.Claims[key]}
+	if use.Claim != nil {
+		use.Volume = c.Volumes[use.Claim.Spec.VolumeName]
+	}
+	return use
+}
+
 // Uses lists the claims that a pod names.
 func (c *Cluster) Uses(pod *corev1.Pod) []Use {
 	var uses []Use
@@ -69,8 +89,16 @@ func (c *Cluster) Users(claim *corev1.PersistentVolumeClaim) []*corev1.Pod {
 	return c.users()[state.Key(claim.Namespace, claim.Name)]
 }
 
-// ClaimOf finds the claim that is bound to the named volume.
-func (c *Cluster) ClaimOf(volume string) *corev1.PersistentVolumeClaim { return c.claimOf()[volume] }
+// UseOf looks up a volume and its claim by the volume's name.
+func (c *Cluster) UseOf(volume string) Use {
+	use := Use{Claim: c.claimOf()[volume], Volume: c.Volumes[volume]}
+	if use.Claim != nil {
+		use.Key = state.Key(use.Claim.Namespace, use.Claim.Name)
+	} else if use.Volume != nil && use.Volume.Spec.ClaimRef != nil && !Released(use.Volume) {
+		use.Key = state.Key(use.Volume.Spec.ClaimRef.Namespace, use.Volume.Spec.ClaimRef.Name)
+	}
+	return use
+}
 
 // EventsOf lists an object's events, latest first. With no reasons it lists them all.
 func (c *Cluster) EventsOf(kind string, object state.Object, reasons ...string) []*corev1.Event {

@@ -31,7 +31,7 @@ func terminatingOnLostNode(c *Cluster) []Match {
 			c.blameNode(d, node)
 			d.holder(pod)
 			d.use(use)
-			c.blameWaiters(d, use.Claim, node)
+			c.blameWaiters(d, use, node)
 			d.mention(c.said("Pod", pod, "TaintManagerEviction", "NodeNotReady")...)
 		}
 	}
@@ -142,23 +142,23 @@ func (c *Cluster) blameNode(d *draft, name string) {
 }
 
 func (c *Cluster) blameAttachment(d *draft, a attachment) {
-	claim := c.ClaimOf(a.volume)
+	use := c.UseOf(a.volume)
 	d.attachment(a.object)
-	d.use(Use{Claim: claim, Volume: c.Volumes[a.volume]})
-	for _, pod := range c.Users(claim) {
+	d.use(use)
+	for _, pod := range c.users()[use.Key] {
 		if pod.Spec.NodeName == a.node && !Finished(pod) {
 			d.holder(pod)
 		}
 	}
-	c.blameWaiters(d, claim, a.node)
+	c.blameWaiters(d, use, a.node)
 }
 
 // blameWaiters adds the pods that want a claim anywhere but on the node that has it.
-func (c *Cluster) blameWaiters(d *draft, claim *corev1.PersistentVolumeClaim, node string) {
-	for _, pod := range c.Users(claim) {
-		if Waiting(pod) && pod.Spec.NodeName != node && !c.Attached(claim.Spec.VolumeName, pod.Spec.NodeName) {
+func (c *Cluster) blameWaiters(d *draft, use Use, node string) {
+	for _, pod := range c.users()[use.Key] {
+		if Waiting(pod) && pod.Spec.NodeName != node && !c.Attached(use.VolumeName(), pod.Spec.NodeName) {
 			d.stuck(pod)
-			d.quote(c.BlockedAttach(pod, claim.Spec.VolumeName)...)
+			d.quote(c.BlockedAttach(pod, use.VolumeName())...)
 			message, _ := c.Refusal(pod)
 			d.mention(message)
 		}

@@ -1,0 +1,132 @@
+package dump
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"context"
+	"errors"
+	"io"
+	"strings"
+)
+
+// stream reads one file by its content, whatever its name. Archives are never
+// unpacked, so the names in them are only labels. whole is nil if in cannot seek.
+func (r *reader) stream(ctx context.Context, name string, in io.Reader, whole *io.SectionReader, depth int) error {
+	if r.files++; r.files > maxFiles {
+		return pastLimit("the input has more than %d files", maxFiles)
+	}
+	buffered := bufio.NewReader(in)
+	head, err := buffered.Peek(512)
+	if fatal(err) {
+		return err
+	}
+	in = buffered
+	if err != nil && !errors.Is(err, io.EOF) {
+		// Peek reports an error only once.
+		in = io.MultiReader(bytes.NewReader(head), readerFunc(func([]byte) (int, error) { return 0, err }))
+	}
+	if bytes.HasPrefix(head, []byte("\x1f\x8b")) {
+		expanded, err := gzip.NewReader(in)
+		if err != nil {
+			return err
+		}
+		// A tar.gz is one archive, but a gzip of a gzip is two.
+		inner := bufio.NewReader(r.meter.count(ctx, &r.meter.expanded, expanded))
+		if head, _ := inner.Peek(512); isTar(head) {
+			return r.stream(ctx, name, inner, nil, depth)
+		}
+		return r.nested(depth, func() error { return r.stream(ctx, name, inner, nil, depth+1) })
+	}
+	if isTar(head) {
+		return r.nested(depth, func() error { return r.tar(ctx, name, in, depth+1) })
+	}
+	if bytes.HasPrefix(head, []byte("PK\x03\x04")) {
+		return r.nested(depth, func() error { return r.zip(ctx, name, in, whole, depth+1) })
+	}
+	text, ok := decodeText(head, in)
+	if !ok {
+		if depth == 0 {
+			r.warn("%s is not text, gzip, tar or zip, and was left out", name)
+		}
+		return nil
+	}
+	return r.scan(newSource(name, text))
+}
+
+func isTar(head []byte) bool {
+	return len(head) >= 262 && string(head[257:262]) == "ustar" && bytes.Contains(head, []byte{0})
+}
+
+func (r *reader) nested(depth int, read func() error) error {
+	if depth >= maxArchives {
+		return pastLimit("archives are nested more than %d deep", maxArchives)
+	}
+	return read()
+}
+
+func (r *reader) tar(ctx context.Context, name string, in io.Reader, depth int) error {
+	archive := tar.NewReader(in)
+	for {
+		header, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			// Only at its very end does gzip check what it has given out.
+			_, err = io.Copy(io.Discard, in)
+			return err
+		}
+		if err != nil {
+			return err
+		}
+		if header.Typeflag != tar.TypeReg || isNoise(header.Name) {
+			continue
+		}
+		var entry io.Reader = archive
+		if header.PAXRecords["GNU.sparse.major"]+header.PAXRecords["GNU.sparse.size"] != "" {
+			entry = r.meter.count(ctx, &r.meter.expanded, entry)
+		}
+		inner := name + "/" + header.Name
+		if err := r.settle(inner, r.stream(ctx, inner, entry, nil, depth)); err != nil {
+			return err
+		}
+	}
+}
+
+func (r *reader) zip(ctx context.Context, name string, in io.Reader, whole *io.SectionReader, depth int) error {
+	if whole != nil {
+		r.meter.stored += whole.Size()
+	} else {
+		data, err := io.ReadAll(io.LimitReader(in, maxZipBuffer+1))
+		if err != nil {
+			return err
+		}
+		if len(data) > maxZipBuffer {
+			return pastLimit("a zip that is piped or inside an archive is larger than %d MiB; give it as a file", maxZipBuffer>>20)
+		}
+		whole = io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
+	}
+	archive, err := zip.NewReader(whole, whole.Size())
+	if errors.Is(err, zip.ErrFormat) {
+		return errors.New("the zip has no index, so it was probably cut short; ask for it again")
+	}
+	if err != nil {
+		return err
+	}
+	for _, file := range archive.File {
+		// Windows' Compress-Archive writes backslashes.
+		inner := name + "/" + strings.ReplaceAll(file.Name, `\`, "/")
+		if !file.Mode().IsRegular() || isNoise(inner) {
+			continue
+		}
+		entry, err := file.Open()
+		if err == nil {
+			err = r.stream(ctx, inner, r.meter.count(ctx, &r.meter.expanded, entry), nil, depth)
+			entry.Close()
+		}
+		if err := r.settle(inner, err); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,76 @@
+package dump
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// The limits on input. docs/support.md states them.
+const (
+	maxBytes     = 16 << 30
+	maxFiles     = 500_000
+	maxObjects   = 2_000_000
+	maxObject    = 16 << 20
+	maxDepth     = 200
+	maxArchives  = 3
+	maxZipBuffer = 256 << 20
+	maxMounts    = 2_000_000
+	maxWarnings  = 20
+
+	// Archives may expand to expansionGrace plus maxExpansion times their size.
+	// Real dumps shrink some tens of times, and deflate can do a thousand.
+	maxExpansion   = 500
+	expansionGrace = 32 << 20
+
+	// Aliases may expand YAML to aliasGrace plus maxAliasing times its size.
+	maxAliasing = 20
+	aliasGrace  = 64 << 10
+)
+
+// ErrLimit marks input that is refused for its size or shape.
+var ErrLimit = errors.New("past a limit")
+
+func pastLimit(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrLimit, fmt.Sprintf(format, args...))
+}
+
+var (
+	errTooLarge = pastLimit("an object or a line is larger than %d MiB", maxObject>>20)
+	errTooDeep  = pastLimit("values are nested more than %d deep", maxDepth)
+)
+
+// fatal tells the errors that end all reading from those that spoil one part.
+func fatal(err error) bool {
+	return errors.Is(err, ErrLimit) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+}
+
+// A meter counts over the whole input, so that nesting archives gains nothing.
+type meter struct{ stored, expanded int64 }
+
+func (m *meter) check() error {
+	if m.stored+m.expanded > maxBytes {
+		return pastLimit("the input is larger than %d GiB", maxBytes>>30)
+	}
+	if m.expanded > expansionGrace+maxExpansion*m.stored {
+		return pastLimit("the archive expands to more than %d times its size; unpack it yourself if you trust it", maxExpansion)
+	}
+	return nil
+}
+
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
+
+// count adds what is read to one of the meter's totals.
+func (m *meter) count(ctx context.Context, total *int64, in io.Reader) io.Reader {
+	return readerFunc(func(p []byte) (int, error) {
+		if err := errors.Join(ctx.Err(), m.check()); err != nil {
+			return 0, err
+		}
+		n, err := in.Read(p)
+		*total += int64(n)
+		return n, err
+	})
+}

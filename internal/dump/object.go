@@ -1,0 +1,172 @@
+package dump
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	eventsv1 "k8s.io/api/events/v1"
+	storagev1 "k8s.io/api/storage/v1"
+
+	"github.com/kubewedge/wedge/internal/state"
+)
+
+// present is set by any value, which it does not keep.
+type present bool
+
+func (p *present) UnmarshalJSON([]byte) error {
+	*p = true
+	return nil
+}
+
+type versionInfo struct{ GitVersion string }
+
+// A head is what tells one kind of document from another.
+type head struct {
+	APIVersion, Kind string
+	Metadata         struct{ Name, GenerateName string }
+	Items            []json.RawMessage
+
+	InvolvedObject, Regarding, Provisioner present
+
+	Spec struct {
+		Containers, Attacher, Drivers, AttachRequired, Capacity, AccessModes present
+		Template, Replicas, Strategy, ServiceName                            present
+	}
+	Status struct{ NodeInfo present }
+
+	// These are the API server's /version, `kubectl version` and a support bundle's cluster_version.json.
+	versionInfo
+	ServerVersion, Info versionInfo
+}
+
+// kind goes by shape where it must: the items of a typed list do not say what they are.
+func (h *head) kind() string {
+	if h.Kind != "" {
+		return h.Kind
+	}
+	for _, shape := range []struct {
+		fits present
+		kind string
+	}{
+		{h.InvolvedObject || h.Regarding, "Event"},
+		{h.Provisioner, "StorageClass"},
+		{h.Spec.Containers, "Pod"},
+		{h.Status.NodeInfo, "Node"},
+		{h.Spec.Attacher, "VolumeAttachment"},
+		{h.Spec.Drivers, "CSINode"},
+		{h.Spec.AttachRequired, "CSIDriver"},
+		{h.Spec.Capacity, "PersistentVolume"},
+		{h.Spec.AccessModes, "PersistentVolumeClaim"},
+		{h.Spec.Template && h.Spec.Strategy, "Deployment"},
+		{h.Spec.Template && h.Spec.ServiceName, "StatefulSet"},
+		{h.Spec.Template && h.Spec.Replicas, "ReplicaSet"},
+	} {
+		if shape.fits {
+			return shape.kind
+		}
+	}
+	return ""
+}
+
+// builtIn keeps out custom resources, some of which are called Node or VolumeAttachment.
+func (h *head) builtIn() bool {
+	group, _, grouped := strings.Cut(h.APIVersion, "/")
+	return !grouped || slices.Contains([]string{"apps", "extensions", "storage.k8s.io", "events.k8s.io"}, group)
+}
+
+// object takes one document or list item, given as JSON.
+func (s *scanner) object(h head, data []byte, number int) error {
+	s.dump.serverVersion = cmp.Or(h.GitVersion, h.ServerVersion.GitVersion, h.Info.GitVersion, s.dump.serverVersion)
+	name, isList := strings.CutSuffix(h.kind(), "List")
+	if !h.builtIn() {
+		return nil
+	}
+	kind, known := state.KindNamed(name)
+	if isList {
+		if known {
+			s.dump.listed[name] = true
+		}
+		nodes := s.nodes
+		for _, item := range h.Items {
+			if err := s.flow(item, number); err != nil {
+				return err
+			}
+		}
+		s.nodesInList = s.nodesInList || s.nodes > nodes
+		return nil
+	}
+	if !known {
+		return nil
+	}
+	if h.Metadata.Name+h.Metadata.GenerateName == "" {
+		if h.APIVersion != "" && !s.damaged {
+			s.lose(number, "this %s has no metadata.name and was left out: it is cut short, or its indentation is lost", name)
+		}
+		return nil
+	}
+	object, err := decode(kind, h, data)
+	if wrongType := new(json.UnmarshalTypeError); errors.As(err, &wrongType) {
+		s.warn("%s: %s %s: %s cannot be a %s and was left out", s.at(number), name, h.Metadata.Name, wrongType.Field, wrongType.Value)
+	} else if err != nil {
+		s.lose(number, "%s %s was left out: %v", name, h.Metadata.Name, err)
+		return nil
+	}
+	object.SetName(cmp.Or(h.Metadata.Name, h.Metadata.GenerateName))
+	if !applied(object) {
+		return s.keep(object, Manifest)
+	}
+	return s.keep(object, Whole)
+}
+
+func (s *scanner) keep(object state.Object, detail Detail) error {
+	if _, isNode := object.(*corev1.Node); isNode {
+		s.nodes++
+	}
+	return s.put(object, detail)
+}
+
+func decode(kind state.Kind, h head, data []byte) (state.Object, error) {
+	if kind.Name == "Event" && bool(h.Regarding) {
+		var event eventsv1.Event
+		err := json.Unmarshal(data, &event)
+		converted := &corev1.Event{
+			ObjectMeta: event.ObjectMeta, InvolvedObject: event.Regarding, Type: event.Type, Reason: event.Reason, Message: event.Note,
+			EventTime: event.EventTime, FirstTimestamp: event.DeprecatedFirstTimestamp, LastTimestamp: event.DeprecatedLastTimestamp,
+		}
+		if event.Series != nil {
+			converted.Series = &corev1.EventSeries{LastObservedTime: event.Series.LastObservedTime}
+		}
+		return converted, err
+	}
+	object := kind.New()
+	return object, json.Unmarshal(data, object)
+}
+
+// applied reports whether an API server has had the object. People strip its metadata, so a status counts too.
+func applied(object state.Object) bool {
+	if object.GetUID() != "" || !object.GetCreationTimestamp().Time.IsZero() {
+		return true
+	}
+	switch o := object.(type) {
+	case *corev1.Pod:
+		return o.Status.Phase != ""
+	case *corev1.PersistentVolumeClaim:
+		return o.Status.Phase != ""
+	case *corev1.PersistentVolume:
+		return o.Status.Phase != ""
+	case *appsv1.Deployment:
+		return o.Status.ObservedGeneration > 0 || o.Status.Replicas > 0 || len(o.Status.Conditions) > 0
+	case *appsv1.ReplicaSet:
+		return o.Status.ObservedGeneration > 0 || o.Status.Replicas > 0
+	case *appsv1.StatefulSet:
+		return o.Status.ObservedGeneration > 0 || o.Status.Replicas > 0
+	case *storagev1.StorageClass, *storagev1.CSIDriver:
+		return false
+	}
+	return true
+}

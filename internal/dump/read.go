@@ -1,0 +1,126 @@
+package dump
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// ErrUnrecognised is the error for input that says nothing about a cluster.
+var ErrUnrecognised = errors.New("found no pods, claims, volumes, nodes, events or mounts")
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+// Read joins files, folders and archives into one Dump. A damaged part becomes
+// a warning; an error means that the input is unusable.
+func Read(ctx context.Context, stdin io.Reader, paths ...string) (*Dump, error) {
+	r := &reader{store: newStore()}
+	for _, name := range paths {
+		if err := r.path(ctx, stdin, name); err != nil {
+			return nil, err
+		}
+	}
+	if err := r.adoptNameless(); err != nil {
+		return nil, err
+	}
+	dump := r.finish()
+	if r.objects+len(dump.Mounts)+len(dump.Refusals) > 0 {
+		return dump, nil
+	}
+	names := slices.Clone(paths)
+	if i := slices.Index(names, Stdin); i >= 0 {
+		names[i] = stdinName
+	}
+	err := fmt.Errorf("%w in %s: give the output of `kubectl get -o yaml`, `kubectl describe` or `wedge collect`",
+		ErrUnrecognised, strings.Join(names, ", "))
+	for _, warning := range dump.Warnings {
+		err = fmt.Errorf("%w\n%s", err, warning)
+	}
+	return nil, err
+}
+
+const stdinName = "standard input"
+
+type reader struct {
+	*store
+	meter meter
+	files int
+}
+
+func (r *reader) path(ctx context.Context, stdin io.Reader, name string) error {
+	if name == Stdin {
+		return r.settle(stdinName, r.stream(ctx, stdinName, r.meter.count(ctx, &r.meter.stored, stdin), nil, 0))
+	}
+	info, err := os.Stat(name)
+	if err != nil {
+		return fmt.Errorf("reading the dump: %w", err)
+	}
+	if !info.IsDir() {
+		file, err := os.Open(name)
+		if err != nil {
+			return fmt.Errorf("reading the dump: %w", err)
+		}
+		return r.settle(name, r.file(ctx, file))
+	}
+	return fs.WalkDir(os.DirFS(name), ".", func(inner string, entry fs.DirEntry, err error) error {
+		full := filepath.Join(name, inner)
+		switch {
+		case err != nil:
+			return r.settle(full, err)
+		case entry.IsDir() && entry.Name() == ".git":
+			return fs.SkipDir
+		// A link could lead out of the dump, and a pipe might never end.
+		case !entry.Type().IsRegular() || isNoise(inner):
+			return nil
+		}
+		file, err := os.Open(full)
+		if err == nil {
+			err = r.file(ctx, file)
+		}
+		return r.settle(full, err)
+	})
+}
+
+func (r *reader) file(ctx context.Context, file *os.File) error {
+	defer file.Close()
+	var whole *io.SectionReader
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		whole = io.NewSectionReader(file, 0, info.Size())
+	}
+	return r.stream(ctx, file.Name(), r.meter.count(ctx, &r.meter.stored, file), whole, 0)
+}
+
+// A placedError has been given the name of its file.
+type placedError struct{ error }
+
+func (e placedError) Unwrap() error { return e.error }
+
+// settle turns the error of one file into a warning, unless it must end all reading.
+func (r *reader) settle(name string, err error) error {
+	switch {
+	case err == nil || errors.As(err, &placedError{}):
+		return err
+	case fatal(err):
+		return placedError{fmt.Errorf("reading %q: %w", name, err)}
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		r.warn("%s is cut short: the rest of it is missing", name)
+	default:
+		r.warn("%s: the rest of it could not be read: %v", name, err)
+	}
+	return nil
+}
+
+// isNoise picks out the files of a bundle that may quote objects as they once
+// were, and those that macOS adds to archives.
+func isNoise(name string) bool {
+	base := path.Base(name)
+	return path.Ext(base) == ".log" || base == "logs.txt" || strings.HasPrefix(base, "._")
+}

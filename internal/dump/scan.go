@@ -1,0 +1,143 @@
+package dump
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A scanner goes through one file, which may mix every format with prose. It
+// hands each stretch that it recognises to the reader for it, and skips the rest.
+type scanner struct {
+	*store
+	*source
+	// namespace is the one that the last pasted command named.
+	namespace string
+	// fresh is set where YAML may begin with any key.
+	fresh bool
+	// server is set between the "serverVersion:" of `kubectl version -o yaml` and its gitVersion.
+	server bool
+	// loose holds the rows of an Events table that has lost its object.
+	loose  []describedEvent
+	mounts mountReader
+	// nodes counts the Nodes that the file has given, and damaged says whether one may be lost.
+	nodes   int
+	damaged bool
+}
+
+func (r *reader) scan(in *source) error {
+	extension := path.Ext(in.name)
+	s := &scanner{store: r.store, source: in, fresh: extension == ".yaml" || extension == ".yml"}
+	for {
+		l, ok := s.piece()
+		if !ok {
+			break
+		}
+		if strings.TrimSpace(l.text) == "" {
+			continue
+		}
+		if err := s.dispatch(l); err != nil {
+			return err
+		}
+	}
+	if s.nodes > 0 {
+		r.nodesPicked = r.nodesPicked || s.damaged || in.failure() != nil
+	}
+	if err := s.adoptLoose(); err != nil {
+		return err
+	}
+	return in.failure()
+}
+
+func (s *scanner) dispatch(l line) error {
+	text := strings.TrimSpace(l.text)
+	s.unread(l)
+	if opensJSON(text) {
+		return s.json()
+	}
+	if opensYAML(text, s.fresh) {
+		s.fresh = false
+		return s.yaml()
+	}
+	l, _ = s.line()
+	text = strings.TrimSpace(l.text)
+	s.fresh = strings.HasPrefix(text, "---") || s.fresh && (strings.HasPrefix(text, "#") || strings.HasPrefix(text, "%"))
+	if s.opensDescription(text) {
+		return s.description(l)
+	}
+	if strings.HasPrefix(text, "==== START logs for container") {
+		s.skipLogs()
+		return nil
+	}
+	if len(text) > maxRow {
+		return nil
+	}
+	for _, read := range []func(string) (bool, error){s.mountLine, s.looseEvent, s.row} {
+		if ok, err := read(text); ok || err != nil {
+			return err
+		}
+	}
+	return s.remark(text)
+}
+
+// maxRow spares the patterns the long lines, which no table has.
+const maxRow = 16 << 10
+
+// skipLogs passes over a container's log in the output of `kubectl cluster-info dump`.
+func (s *scanner) skipLogs() {
+	for l, ok := s.piece(); ok && !strings.Contains(l.text, "==== END logs for container"); {
+		l, ok = s.piece()
+	}
+}
+
+var (
+	command       = regexp.MustCompile(`^(?:.{0,120}[$#>%❯➜]\s*)?(?:sudo )?(?:kubectl|oc|k)(?:\.exe)?\s(?:.*\s)?(?:get|describe|events|version)\b`)
+	namespaceFlag = regexp.MustCompile(`\s(?:-n|--namespace)[ =]*([a-z0-9][-a-z0-9]*)`)
+	someNodes     = regexp.MustCompile(`(?:get|describe)\s+(?:nodes?|no)(?:/|\s+(?:[a-z0-9]|-l|--selector)|\s.*\|\s*e?grep)`)
+	serverVersion = regexp.MustCompile(`^Server Version:.*?(v\d+\.\d+\.\d+)`)
+	gitVersion    = regexp.MustCompile(`^gitVersion: "?(v\d+\.\d+\.\d+)`)
+	nodeNotFound  = regexp.MustCompile(`\(NotFound\): nodes? "([^"]+)" not found`)
+	refusal       = regexp.MustCompile(`(?i:umount|unmount).*(?:target|device) is busy|is apparently in use by the system|(?:mkfs|wipefs).*Device or resource busy`)
+)
+
+const maxRefusals = 100
+
+// remark takes what it can from a line of prose or a prompt.
+func (s *scanner) remark(text string) error {
+	s.mounts.announce(text)
+	if found := serverVersion.FindStringSubmatch(text); found != nil {
+		s.dump.serverVersion = found[1]
+	}
+	s.server = s.server || text == "serverVersion:"
+	if found := gitVersion.FindStringSubmatch(text); found != nil && s.server {
+		s.dump.serverVersion, s.server = found[1], false
+	}
+	if found := nodeNotFound.FindStringSubmatch(text); found != nil {
+		s.dump.NotFound[found[1]] = true
+	}
+	if len(s.dump.Refusals) < maxRefusals && refusal.MatchString(text) && !slices.Contains(s.dump.Refusals, text) {
+		s.dump.Refusals = append(s.dump.Refusals, text)
+	}
+	if command.MatchString(text) || text == "Events:" {
+		if err := s.adoptLoose(); err != nil {
+			return err
+		}
+	}
+	if command.MatchString(text) {
+		s.namespace = ""
+		s.nodesPicked = s.nodesPicked || someNodes.MatchString(text)
+		if found := namespaceFlag.FindStringSubmatch(text); found != nil {
+			s.namespace = found[1]
+		}
+		return nil
+	}
+	s.quotedMessage(text)
+	return nil
+}
+
+// lose warns of a part that could not be read.
+func (s *scanner) lose(number int, format string, args ...any) {
+	s.damaged = true
+	s.warn("%s: "+format, append([]any{s.at(number)}, args...)...)
+}
