@@ -72,7 +72,6 @@ func (c *cluster) issueCredentials(context.Context) (err error) {
 		"kubernetes", "kubernetes.default", "kubernetes.default.svc", "kubernetes.default.svc.cluster.local",
 	}})
 	keys.issue("apiserver-client", c.ca, pki.Identity{User: api.APIServer, Groups: []string{masters}})
-	keys.issueApart("etcd", pki.Identity{User: api.Etcd, Hosts: []string{"127.0.0.1"}})
 	keys.issueApart("front-proxy", pki.Identity{User: "front-proxy"})
 	keys.issueApart("service-account", pki.Identity{User: "service-account"})
 	keys.grant("admin", "wedge:admin", masters)
@@ -96,7 +95,7 @@ func (c *cluster) startEtcd(ctx context.Context) error {
 		return err
 	}
 	// An API server that finds no etcd backs off for a second.
-	return c.controlPlane.await(ctx, api.Etcd, c.controlPlane.reaches("tcp", etcdAddress), api.Etcd)
+	return c.controlPlane.await(ctx, api.Etcd, c.controlPlane.reaches("unix", etcdSocket), api.Etcd)
 }
 
 func (c *cluster) startAPIServer(ctx context.Context, r release) error {

@@ -13,9 +13,12 @@ import (
 )
 
 const (
-	etcdAddress = "127.0.0.1:2379"
-	etcdURL     = "https://" + etcdAddress
-	etcdPeerURL = "https://127.0.0.1:2380"
+	// etcd has only Unix sockets, which root alone can open. TLS would cost CPU,
+	// and over it etcd turns away the client in Kubernetes 1.22. Their names must
+	// look like addresses, but are files in the working folder, which is /.
+	etcdSocket  = "etcd:2379"
+	etcdURL     = "unix://" + etcdSocket
+	etcdPeerURL = "unix://etcd:2380"
 	dnsService  = "dns"
 	// flexVolumeDir stands in for one under /usr, which machines cannot write.
 	flexVolumeDir = "/var/lib/flexvolume"
@@ -35,10 +38,6 @@ func etcdService() api.Service {
 		"--initial-cluster=default=" + etcdPeerURL,
 		// A lone member still waits out an election before it serves.
 		"--heartbeat-interval=50", "--election-timeout=250",
-		"--client-cert-auth", "--trusted-ca-file=" + certFile("etcd-ca"),
-		"--cert-file=" + certFile("etcd"), "--key-file=" + keyFile("etcd"),
-		"--peer-client-cert-auth", "--peer-trusted-ca-file=" + certFile("etcd-ca"),
-		"--peer-cert-file=" + certFile("etcd"), "--peer-key-file=" + keyFile("etcd"),
 	}}
 }
 
@@ -52,9 +51,7 @@ func apiServerService(spec infra.Spec, r release) api.Service {
 		"--enable-admission-plugins=NodeRestriction",
 		"--client-ca-file=" + certFile("ca"),
 		"--tls-cert-file=" + certFile("apiserver"), "--tls-private-key-file=" + keyFile("apiserver"),
-
-		"--etcd-servers=" + etcdURL, "--etcd-cafile=" + certFile("etcd-ca"),
-		"--etcd-certfile=" + certFile("etcd"), "--etcd-keyfile=" + keyFile("etcd"),
+		"--etcd-servers=" + etcdURL,
 
 		"--service-account-issuer=https://kubernetes.default.svc.cluster.local",
 		"--service-account-key-file=" + keyFile("service-account"),

@@ -13,13 +13,10 @@ import (
 
 	"github.com/google/uuid"
 	"golang.org/x/sync/semaphore"
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/guest/api"
 	"github.com/kubewedge/wedge/internal/guest/boot"
-	"github.com/kubewedge/wedge/internal/kubeversion"
 	"github.com/kubewedge/wedge/internal/pki"
 )
 
@@ -92,26 +89,6 @@ func (c *cluster) install(ctx context.Context, n *node) error {
 	return c.importImages(ctx, n)
 }
 
-// join returns once an installed node can run pods that use disks and Services.
-func (c *cluster) join(ctx context.Context, n *node) error {
-	if err := c.startKubelet(ctx, n); err != nil {
-		return err
-	}
-	if c.disks != nil {
-		// A kubelet that cannot start is reported as that, not as a missing driver.
-		if err := c.awaitNode(ctx, n, func(*corev1.Node) error { return nil }); err != nil {
-			return err
-		}
-		if err := c.disks.AddNode(ctx, n.Node, n.group); err != nil {
-			return err
-		}
-	}
-	if err := c.awaitReady(ctx, n); err != nil {
-		return err
-	}
-	return c.awaitNode(ctx, n, isUntainted)
-}
-
 func (c *cluster) switchOn(ctx context.Context, n *node) error {
 	n.bootID = uuid.NewString()
 	err := call(ctx, c.controlPlane, boot.PowerOn, boot.Machine{
@@ -128,65 +105,6 @@ func (c *cluster) switchOff(ctx context.Context, n *node) error {
 	err := call(ctx, c.controlPlane, boot.PowerOff, api.Named{Name: n.Name})
 	n.machine.agent.Disconnect()
 	return err
-}
-
-// startKubelet also serves to replace a running kubelet, and kube-proxy, with the node's release.
-func (c *cluster) startKubelet(ctx context.Context, n *node) error {
-	config, err := kubeletConfiguration(c.spec, n.release.Version)
-	if err != nil {
-		return err
-	}
-	if err := n.machine.write(files{kubeletConfigFile: config}); err != nil {
-		return err
-	}
-	return n.machine.define(ctx, kubeletService(c.spec, n.release, n), kubeProxyService(n.release, n))
-}
-
-func (c *cluster) awaitReady(ctx context.Context, n *node) error {
-	if err := c.awaitNode(ctx, n, n.isReady); err != nil {
-		return err
-	}
-	return n.machine.await(ctx, "Services to work on "+n.Name, n.machine.reaches("tcp", apiService.String()), kubeProxy)
-}
-
-func (c *cluster) awaitNode(ctx context.Context, n *node, condition func(*corev1.Node) error) error {
-	return n.machine.await(ctx, "the node "+n.Name, func(ctx context.Context) error {
-		object, err := c.client.CoreV1().Nodes().Get(ctx, n.Name, metav1.GetOptions{})
-		if err != nil {
-			return err
-		}
-		return condition(object)
-	}, containerd, api.Kubelet)
-}
-
-// isReady is not fooled by what an earlier boot, or an older kubelet, reported.
-func (n *node) isReady(object *corev1.Node) error {
-	info := object.Status.NodeInfo
-	if info.BootID != n.bootID {
-		return errors.New("its kubelet has not reported since the machine booted")
-	}
-	if reported, err := kubeversion.Parse(info.KubeletVersion); err != nil || reported != n.release.Version {
-		return fmt.Errorf("its kubelet is %s, not %s", info.KubeletVersion, n.release.Version)
-	}
-	for _, condition := range object.Status.Conditions {
-		if condition.Type == corev1.NodeReady {
-			if condition.Status != corev1.ConditionTrue {
-				return fmt.Errorf("it is not Ready: %s", condition.Message)
-			}
-			return nil
-		}
-	}
-	return errors.New("it has no Ready condition")
-}
-
-// isUntainted is true once the controller manager agrees that the node is Ready.
-func isUntainted(object *corev1.Node) error {
-	for _, taint := range object.Spec.Taints {
-		if taint.Key == corev1.TaintNodeNotReady {
-			return fmt.Errorf("it has the taint %s", taint.Key)
-		}
-	}
-	return nil
 }
 
 // alone runs an action while no other changes the node.
