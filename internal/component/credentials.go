@@ -36,9 +36,12 @@ func (c *Component) Redact(text string) string {
 	return strings.NewReplacer(pairs...).Replace(text)
 }
 
-// shortestFragment keeps a part of a credential, such as a line with a lone
-// brace, from being taken out of unrelated text.
-const shortestFragment = 8
+// These keep a credential, or a part of one such as a line with a lone brace,
+// from being taken out of unrelated text.
+const (
+	shortestCredential = 4
+	shortestFragment   = 8
+)
 
 func forms(value string) []string {
 	trimmed := strings.TrimSpace(value)
@@ -85,8 +88,11 @@ func (c *Component) failure(doing string, err error) error {
 
 func (c *Component) checkEnvironment() error {
 	for _, credential := range c.Credentials {
-		if os.Getenv(credential.Env) == "" {
+		switch value := strings.TrimSpace(os.Getenv(credential.Env)); {
+		case value == "":
 			return fmt.Errorf("it needs the environment variable %s; under sudo, pass it with --preserve-env=%[1]s", credential.Env)
+		case len(value) < shortestCredential:
+			return fmt.Errorf("%s has fewer than %d characters, and hiding it would garble the results", credential.Env, shortestCredential)
 		}
 	}
 	return nil

@@ -6,8 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/kubernetes/scheme"
 
@@ -40,8 +43,35 @@ func (in *Installation) makeNamespaces(ctx context.Context, objects stage) error
 		created, err := in.objects.Create(ctx, namespace)
 		if err == nil {
 			in.made = append(in.made, created)
-		} else if !apierrors.IsAlreadyExists(err) {
+		} else if apierrors.IsAlreadyExists(err) {
+			err = in.anchor(ctx, namespace.GetName(), objects)
+		}
+		if err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// anchor gives an owner to the objects in a namespace that is not the run's. A
+// sweep looks only outside namespaces; it finds the owner, and Kubernetes
+// collects the rest. A role with no rules is the most harmless owner there is.
+func (in *Installation) anchor(ctx context.Context, namespace string, objects stage) error {
+	if !in.isTenant() {
+		return nil
+	}
+	role := newObject("ClusterRole", strings.Join([]string{"wedge", in.cluster.Name(), in.component.Name, namespace}, ":"))
+	role.SetAPIVersion(rbacv1.SchemeGroupVersion.String())
+	role.SetLabels(in.labels)
+	role, err := in.objects.Create(ctx, role)
+	if err != nil {
+		return err
+	}
+	in.made = append(in.made, role)
+	owner := metav1.OwnerReference{APIVersion: role.GetAPIVersion(), Kind: role.GetKind(), Name: role.GetName(), UID: role.GetUID()}
+	for _, object := range objects {
+		if !isNamespace(object) && cmp.Or(object.GetNamespace(), in.component.Namespace) == namespace {
+			object.SetOwnerReferences(append(object.GetOwnerReferences(), owner))
 		}
 	}
 	return nil
@@ -78,50 +108,10 @@ func (in *Installation) overwrite(ctx context.Context, object *unstructured.Unst
 		if err != nil {
 			return nil, err
 		}
-		if existing.GetLabels()[infra.LabelRun] != in.labels[infra.LabelRun] {
-			return nil, fmt.Errorf("the cluster already has %s, and wedge changes only what this run made; rename yours, or run `wedge sweep` if it is a leftover",
+		if existing.GetLabels()[infra.LabelCluster] != in.labels[infra.LabelCluster] {
+			return nil, fmt.Errorf("the cluster already has %s, and wedge changes only what this trial made; rename yours, or run `wedge sweep` if it is a leftover",
 				manifest.Describe(object))
 		}
 	}
 	return in.objects.Merge(ctx, object)
-}
-
-// Remove stops the program and the tunnels. On a cluster that outlives the
-// trial, it also deletes the component's objects and waits until they are gone.
-// It may be called twice.
-func (in *Installation) Remove(ctx context.Context) error {
-	return in.component.failure("removing", in.remove(ctx))
-}
-
-func (in *Installation) remove(ctx context.Context) error {
-	err := in.deleteObjects(ctx) // first, as the program may have finalizers to take off
-	if in.host != nil {
-		in.host.process.Stop()
-	}
-	for _, closeTunnel := range in.tunnels {
-		closeTunnel()
-	}
-	return err
-}
-
-func (in *Installation) deleteObjects(ctx context.Context) error {
-	if !in.isTenant() {
-		return nil
-	}
-	var failures []error
-	for _, object := range slices.Backward(in.made) {
-		failures = append(failures, in.objects.Delete(ctx, object))
-	}
-	return errors.Join(append(failures, in.await(ctx, func(ctx context.Context) (string, error) {
-		for ; len(in.made) > 0; in.made = in.made[1:] {
-			left, err := in.objects.Get(ctx, in.made[0])
-			if err == nil && left.GetUID() == in.made[0].GetUID() {
-				return fmt.Sprintf("%s was still there, with the finalizers %v", manifest.Describe(left), left.GetFinalizers()), nil
-			}
-			if err != nil && !apierrors.IsNotFound(err) {
-				return err.Error(), nil
-			}
-		}
-		return "", nil
-	}))...)
 }

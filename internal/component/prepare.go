@@ -21,10 +21,17 @@ import (
 // the cache, so that trials fetch and build nothing. A chart is rendered for
 // each of the versions, or else for the default one.
 func (c *Component) Prepare(ctx context.Context, cache *binaries.Cache, versions ...kubeversion.Version) error {
-	return c.failure("preparing", c.prepare(ctx, cache, versions))
+	return c.failure("preparing", c.prepare(ctx, c.store(cache, runtime.GOARCH), versions, true))
 }
 
-func (c *Component) prepare(ctx context.Context, cache *binaries.Cache, versions []kubeversion.Version) error {
+// PrepareForTenant is [Component.Prepare] for a cluster that is an infra.Tenant.
+// It leaves images to the first trial: those nodes pull most by themselves, and
+// may be of another architecture than this host.
+func (c *Component) PrepareForTenant(ctx context.Context, cache *binaries.Cache, versions ...kubeversion.Version) error {
+	return c.failure("preparing", c.prepare(ctx, c.store(cache, ""), versions, false))
+}
+
+func (c *Component) prepare(ctx context.Context, store images.Store, versions []kubeversion.Version, fetch bool) error {
 	if err := c.checkEnvironment(); err != nil {
 		return err
 	}
@@ -33,16 +40,12 @@ func (c *Component) prepare(ctx context.Context, cache *binaries.Cache, versions
 			return err
 		}
 	}
-	store := images.Store{Cache: cache, Dir: c.dir(), Arch: runtime.GOARCH, Refresh: true}
-	if _, err := c.provisionerFile(ctx, store); err != nil {
-		return err
-	}
 	if len(versions) == 0 {
 		versions = []kubeversion.Version{defaultVersion()}
 	}
 	var objects stage
 	for _, version := range versions {
-		stages, err := c.render(ctx, cache, helm.Capabilities{Version: version})
+		stages, err := c.render(ctx, store.Cache, helm.Capabilities{Version: version})
 		if err != nil {
 			return err
 		}
@@ -52,12 +55,20 @@ func (c *Component) prepare(ctx context.Context, cache *binaries.Cache, versions
 	if err != nil {
 		return err
 	}
+	if err := store.Forget(); err != nil || !fetch {
+		return err
+	}
 	for _, name := range needed {
 		if _, err := store.Get(ctx, name, c.listed(name).Origin); err != nil {
 			return err
 		}
 	}
-	return nil
+	_, err = c.provisionerFile(ctx, store)
+	return err
+}
+
+func (c *Component) store(cache *binaries.Cache, arch string) images.Store {
+	return images.Store{Cache: cache, Owner: fmt.Sprintf("%q %q", c.Source, c.Set), Dir: c.dir(), Arch: arch}
 }
 
 // Configure adds what must be in place before the cluster starts.
@@ -98,7 +109,7 @@ func (c *Component) replaceProvisioner(ctx context.Context, cache *binaries.Cach
 	if c.Provisioner == nil || spec.Disks == nil {
 		return nil
 	}
-	file, err := c.provisionerFile(ctx, images.Store{Cache: cache, Dir: c.dir(), Arch: runtime.GOARCH})
+	file, err := c.provisionerFile(ctx, c.store(cache, runtime.GOARCH))
 	if err != nil {
 		return err
 	}

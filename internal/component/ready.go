@@ -107,7 +107,7 @@ func (in *Installation) pendingPods(ctx context.Context) (why string, err error)
 
 // awaitWhole waits until every part is ready at once, and stays so.
 func (in *Installation) awaitWhole(ctx context.Context) error {
-	runs := in.host != nil || in.component.Provisioner != nil || slices.ContainsFunc(in.made, status.Matters)
+	unproven := in.host != nil || in.component.Provisioner != nil || slices.ContainsFunc(in.made, status.LacksProbe)
 	workloads := func(ctx context.Context) (string, error) { return in.pendingObjects(ctx, in.made) }
 	var since time.Time
 	return in.await(ctx, func(ctx context.Context) (string, error) {
@@ -117,7 +117,7 @@ func (in *Installation) awaitWhole(ctx context.Context) error {
 				return pending, err
 			}
 		}
-		if since = cmp.Or(since, time.Now()); runs && time.Since(since) < steady {
+		if since = cmp.Or(since, time.Now()); unproven && time.Since(since) < steady {
 			return fmt.Sprint("it had not stayed ready for ", steady), nil
 		}
 		return "", nil

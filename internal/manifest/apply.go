@@ -98,7 +98,7 @@ func (c *Client) create(ctx context.Context, object *unstructured.Unstructured) 
 	if err != nil {
 		return nil, err
 	}
-	if group, isDefinition, _ := unstructured.NestedString(object.Object, "spec", "group"); isDefinition {
+	if group, _, _ := unstructured.NestedString(object.Object, "spec", "group"); group != "" {
 		c.newGroups[group] = true
 	}
 	return resource.Create(ctx, placed, metav1.CreateOptions{})

@@ -110,3 +110,9 @@ func (c *Client) lookUp(ctx context.Context, kind schema.GroupVersionKind) (meta
 	c.served[kind] = list.APIResources[i]
 	return list.APIResources[i], nil
 }
+
+// Namespaced reports whether the cluster keeps objects of this kind in namespaces.
+func (c *Client) Namespaced(ctx context.Context, object *unstructured.Unstructured) (bool, error) {
+	served, err := c.lookUp(ctx, object.GroupVersionKind())
+	return served.Namespaced, err
+}

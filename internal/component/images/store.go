@@ -14,15 +14,35 @@ import (
 	"github.com/kubewedge/wedge/internal/image"
 )
 
-// A Store fetches one component's images for one architecture.
+// A Store fetches one component's images for one architecture. A tag such as
+// nightly moves, so it remembers each answer on disk: all the trials of a run,
+// in whatever process, then get the same image.
 type Store struct {
 	Cache *binaries.Cache
+	// Owner tells this component's answers from another's.
+	Owner string
 	// Dir is what the origins' paths are relative to.
 	Dir  string
 	Arch string
-	// Refresh asks each origin what it has now, since a tag such as nightly
-	// moves. Without it, the answer of the last refresh stands.
-	Refresh bool
+}
+
+// Forget makes the owner's stores ask each origin again.
+func (s Store) Forget() error {
+	memos, _ := os.ReadDir(s.memos()) // there is none at first
+	for _, memo := range memos {
+		// Any other file is one that another run is still writing.
+		if filepath.Ext(memo.Name()) != ".json" {
+			continue
+		}
+		if err := os.RemoveAll(filepath.Join(s.memos(), memo.Name())); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s Store) memos() string {
+	return filepath.Join(s.Cache.Dir, "images", "last", fmt.Sprintf("%.12x", sha256.Sum256([]byte(s.Owner))))
 }
 
 // Get returns the archive of an image that pods know by the given name.
@@ -39,12 +59,12 @@ func (s Store) get(ctx context.Context, wanted string, origin Origin) (image.Arc
 	if origin.Builtin != "" {
 		return image.OfProgram(ctx, s.Cache, origin.Builtin, s.Arch)
 	}
-	question, err := json.Marshal([]any{s.Dir, s.Arch, wanted, origin})
+	question, err := json.Marshal([]any{s.Arch, wanted, origin})
 	if err != nil {
 		return image.Archive{}, err
 	}
-	memo := filepath.Join(s.Cache.Dir, "images", "last", fmt.Sprintf("%x.json", sha256.Sum256(question)))
-	if archive, ok := recall(memo); ok && !s.Refresh {
+	memo := filepath.Join(s.memos(), fmt.Sprintf("%.12x.json", sha256.Sum256(question)))
+	if archive, ok := recall(memo); ok {
 		return archive, nil
 	}
 	archive, err := s.fetch(ctx, wanted, origin)

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/kubewedge/wedge/internal/component/helm"
+	"github.com/kubewedge/wedge/internal/manifest"
 )
 
 // workload has the fields that tell on Deployments, StatefulSets, DaemonSets and Jobs.
@@ -58,6 +59,16 @@ func Matters(object *unstructured.Unstructured) bool {
 	return slices.Contains(append([]schema.GroupKind{pod, job, daemonSet, policy}, replicated...), object.GroupVersionKind().GroupKind())
 }
 
+// LacksProbe reports whether an object can look ready before it works.
+func LacksProbe(object *unstructured.Unstructured) bool {
+	kind := object.GroupVersionKind().GroupKind()
+	lacks := kind == policy
+	_ = manifest.EachPodTemplate(object, func(template *corev1.PodTemplateSpec) { // the cluster has accepted it
+		lacks = slices.ContainsFunc(template.Spec.Containers, func(c corev1.Container) bool { return c.ReadinessProbe == nil })
+	})
+	return lacks && kind != job
+}
+
 // MayBeGone reports whether the error is that of a Job that has cleared itself away.
 func MayBeGone(object *unstructured.Unstructured, err error) bool {
 	_, expires, _ := unstructured.NestedFieldNoCopy(object.Object, "spec", "ttlSecondsAfterFinished")
@@ -80,8 +91,6 @@ func OfObject(object *unstructured.Unstructured) (pending string, err error) {
 		return ofJob(w)
 	case w.Status.ObservedGeneration < object.GetGeneration():
 		return "had not been seen by its controller", nil
-	case kind == daemonSet && w.Status.DesiredNumberScheduled == 0:
-		return "", nil // as in a chart that has one for Windows
 	case kind == daemonSet:
 		ready, wanted = w.Status.NumberReady, w.Status.DesiredNumberScheduled
 	}

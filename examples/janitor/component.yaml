@@ -1,0 +1,11 @@
+apiVersion: wedge/v1
+kind: Component
+name: janitor
+helm:
+  chart: ./chart
+  values: {delay: 2s}
+images:
+  - {name: registry.example.com/janitor, builtin: wedge-remedy}
+fastClock: true
+promises:
+  - {scenario: labels/removed-then-restart, outcome: recovered, within: 3m}

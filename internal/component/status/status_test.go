@@ -1,0 +1,42 @@
+package status
+
+import (
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/kubewedge/wedge/internal/manifest"
+)
+
+func TestOfObject(t *testing.T) {
+	const (
+		apps     = "apiVersion: apps/v1\nmetadata: {name: a, generation: 2}\n"
+		pod      = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\n"
+		ready    = "status: {conditions: [{type: Ready, status: 'True'}]}"
+		crashing = pod + "status: {containerStatuses: [{name: main, lastState: {terminated: {exitCode: 137, reason: OOMKilled}}, restartCount: "
+	)
+	for text, want := range map[string]string{
+		apps + "kind: Deployment\nspec: {replicas: 1}\nstatus: {observedGeneration: 2, readyReplicas: 1}":    "",
+		apps + "kind: Deployment\nspec: {replicas: 1}\nstatus: {observedGeneration: 1, readyReplicas: 1}":    "had not been seen by its controller",
+		apps + "kind: StatefulSet\nspec: {replicas: 2}\nstatus: {observedGeneration: 2, readyReplicas: 1}":   "had 1 of 2 pods ready",
+		apps + "kind: DaemonSet\nstatus: {observedGeneration: 2, desiredNumberScheduled: 3, numberReady: 2}": "had 2 of 3 pods ready",
+		apps + "kind: DaemonSet\nstatus: {observedGeneration: 2}":                                            "",
+		"apiVersion: batch/v1\nkind: Job\nmetadata: {name: a}":                                               "was not complete",
+
+		pod + ready: "",
+		"apiVersion: v1\nkind: Pod\nmetadata: {name: a, annotations: {helm.sh/hook: pre-install}}\n" + ready: "was not complete",
+		pod + "status: {conditions: [{type: PodScheduled, status: 'False', message: no room}]}":              "was not ready: no room",
+		crashing + "2}]}": "was not ready: main last exited with code 137 (OOMKilled)",
+		crashing + "3}]}": "error: is crash-looping: main has restarted 3 times, and last exited with code 137 (OOMKilled)",
+	} {
+		g := NewWithT(t)
+		objects, err := manifest.Decode("test", []byte(text))
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(Matters(objects[0])).To(BeTrue())
+		got, err := OfObject(objects[0])
+		if err != nil {
+			got = "error: " + err.Error()
+		}
+		g.Expect(got).To(Equal(want), text)
+	}
+}

@@ -1,0 +1,4 @@
+image: probe
+tag: latest
+word: default
+auth: {}

@@ -1,0 +1,2 @@
+namePrefix: overlaid-
+resources: [map.yaml]
