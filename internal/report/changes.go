@@ -35,11 +35,22 @@ var headings = map[compare.Status]string{
 	compare.New:          "New",
 }
 
+// A named change says which provider it is about, if the comparison has several.
+type named struct {
+	Name string
+	compare.Change
+}
+
 // notable leaves out what is as it was and, on the first night, what is merely new.
-func notable(c *compare.Comparison) []compare.Change {
-	return slices.DeleteFunc(slices.Clone(c.Changes), func(change compare.Change) bool {
-		return headings[change.Status] == "" || change.Status == compare.New && c.Nights == 0
-	})
+func notable(c *compare.Comparison) []named {
+	several := slices.ContainsFunc(c.Changes, func(other compare.Change) bool { return other.Provider != c.Changes[0].Provider })
+	var changes []named
+	for _, change := range c.Changes {
+		if headings[change.Status] != "" && (change.Status != compare.New || c.Nights > 0) {
+			changes = append(changes, named{change.String() + when(several, " ("+change.Provider+")"), change})
+		}
+	}
+	return changes
 }
 
 func changeNotes(c *compare.Comparison) []note {
@@ -49,15 +60,9 @@ func changeNotes(c *compare.Comparison) []note {
 			all = append(all, note{Heading: heading})
 		}
 		last := &all[len(all)-1]
-		last.Items = append(last.Items, fmt.Sprintf("%s: %s -> %s: %s", changeName(c, change), change.Before.Summary, change.After.Summary, change.Reason))
+		last.Items = append(last.Items, fmt.Sprintf("%s: %s -> %s: %s", change.Name, change.Before.Summary, change.After.Summary, change.Reason))
 	}
 	return append(all, caveats(c))
-}
-
-// changeName has the provider only if the comparison has several.
-func changeName(c *compare.Comparison, change compare.Change) string {
-	several := slices.ContainsFunc(c.Changes, func(other compare.Change) bool { return other.Provider != change.Provider })
-	return change.String() + when(several, " ("+change.Provider+")")
 }
 
 // caveats has a line for each thing that could not be compared.
@@ -82,7 +87,7 @@ func caveats(c *compare.Comparison) note {
 func changesTable(c *compare.Comparison) [][]string {
 	table := [][]string{{"Scenario", "Change", "Baseline", "Now", "Why"}}
 	for _, change := range notable(c) {
-		table = append(table, []string{changeName(c, change), string(change.Status), change.Before.Summary, change.After.Summary, change.Reason})
+		table = append(table, []string{change.Name, string(change.Status), change.Before.Summary, change.After.Summary, change.Reason})
 	}
 	if len(table) == 1 {
 		return nil

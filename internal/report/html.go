@@ -31,7 +31,7 @@ type view struct {
 	Totals   []string
 	// Findings explain the headline, and Notes the trials.
 	Findings, Notes []note
-	Changes         []changeView
+	Changes         []named
 	ChangeColumns   [2]string
 	Scores          []score
 	Grid            grid
@@ -44,12 +44,6 @@ type view struct {
 	ScriptHash string
 }
 
-type changeView struct {
-	Name, Status, Reason string
-	Code                 exit.Code
-	Before, After        results.Trials
-}
-
 func renderHTML(dir string, r *results.Results, extras Extras) ([]byte, error) {
 	hash := sha256.Sum256([]byte(pageScript))
 	v := view{
@@ -60,16 +54,14 @@ func renderHTML(dir string, r *results.Results, extras Extras) ([]byte, error) {
 	if a := extras.Upgrade; a != nil {
 		v.Findings, v.ChangeColumns = upgradeNotes(a), [2]string{"From " + a.From, "To " + a.To}
 		for _, c := range a.Changes {
-			v.Changes = append(v.Changes, changeView{c.Name(), string(c.Status), c.Reason, c.Status.ExitCode(), c.Before.Trials, c.After.Trials})
+			v.Changes = append(v.Changes, named{c.Name(), c})
 		}
 	} else {
 		v.Scores = scores(r)
 	}
 	if all := extras.Comparison; all != nil {
 		v.Totals, v.Findings, v.ChangeColumns = append(v.Totals, changeTotals(all)), []note{caveats(all)}, [2]string{"Baseline", "Now"}
-		for _, c := range notable(all) {
-			v.Changes = append(v.Changes, changeView{changeName(all, c), string(c.Status), c.Reason, c.Status.ExitCode(), c.Before.Trials, c.After.Trials})
-		}
+		v.Changes = notable(all)
 	}
 	v.Groups = groupViews(dir, r, v.Changes)
 

@@ -30,10 +30,10 @@ type trialView struct {
 	NoTimeline string
 }
 
-func groupViews(dir string, r *results.Results, changes []changeView) []groupView {
+func groupViews(dir string, r *results.Results, changes []named) []groupView {
 	regressed := map[string]bool{}
 	for _, c := range changes {
-		regressed[anchor(c.After)] = c.Code == exit.Failed
+		regressed[anchor(c.After.Trials)] = c.Status.ExitCode() == exit.Failed
 	}
 	var groups []groupView
 	for _, repeats := range r.All().Repeats() {
