@@ -1,0 +1,100 @@
+name: Nightly
+on:
+  schedule:
+    - cron: "17 2 * * *"
+  workflow_dispatch:
+    inputs:
+      reset-baseline:
+        description: Forget earlier nights, after a change that was meant
+        type: boolean
+        default: false
+permissions:
+  contents: read
+concurrency: nightly
+jobs:
+  trials:
+    name: ${{ matrix.leg.provider }} ${{ matrix.leg.k8s }}, clock ${{ matrix.leg.clock }}, shard ${{ matrix.shard }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 300
+    strategy:
+      fail-fast: false
+      matrix:
+        leg:
+          - {provider: local, k8s: "1.33", clock: auto}
+          - {provider: local, k8s: "1.34", clock: auto}
+          - {provider: local, k8s: "1.35", clock: auto}
+          - {provider: local, k8s: "1.36", clock: auto}
+          - {provider: local, k8s: "1.37", clock: auto}
+          # These two would show an answer that is due to the fast clock, or to wedge's own nodes.
+          - {provider: local, k8s: "1.34", clock: "1"}
+          - {provider: kind, k8s: "1.34", clock: "1"}
+        shard: [1, 2, 3]
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: ./.github/setup
+      - run: hack/github/install
+      - if: ${{ !inputs.reset-baseline }}
+        uses: actions/cache/restore@v5
+        with:
+          path: baseline
+          key: baseline-${{ github.run_id }}
+          restore-keys: baseline-
+      - run: hack/github/trials run out --baseline=baseline "--seed=$GITHUB_RUN_NUMBER"
+        env:
+          INPUT_PROVIDER: ${{ matrix.leg.provider }}
+          INPUT_K8S: ${{ matrix.leg.k8s }}
+          INPUT_CLOCK: ${{ matrix.leg.clock }}
+          INPUT_SHARD: ${{ matrix.shard }}/3
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v7
+        with:
+          name: shard-${{ strategy.job-index }}
+          path: out
+          overwrite: true
+          retention-days: 3
+
+  verdict:
+    needs: trials
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    permissions:
+      contents: read
+      issues: write
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: ./.github/setup
+      - uses: actions/download-artifact@v7
+        with:
+          pattern: shard-*
+          path: shards
+      - if: ${{ !inputs.reset-baseline }}
+        uses: actions/cache/restore@v5
+        with:
+          path: baseline
+          key: baseline-${{ github.run_id }}
+          restore-keys: baseline-
+      - run: hack/github/verdict shards baseline report
+        env:
+          SHARD_JOBS: ${{ needs.trials.result }}
+      - uses: actions/cache/save@v5
+        with:
+          path: baseline
+          key: baseline-${{ github.run_id }}-${{ github.run_attempt }}
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v7
+        with:
+          name: report
+          path: report
+          overwrite: true
+          retention-days: 30
+      - if: ${{ !cancelled() && (github.event_name == 'schedule' || github.ref_name == github.event.repository.default_branch) }}
+        run: hack/github/track-issue "$RESULT" report/summary.md "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID"
+        env:
+          RESULT: ${{ job.status }}
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
