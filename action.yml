@@ -35,10 +35,21 @@ runs:
         hack/github/install
         make build
         echo "$PWD/bin" >>"$GITHUB_PATH"
+        echo "WEDGE_CACHE=$RUNNER_TEMP/wedge-programs" >>"$GITHUB_ENV"
       working-directory: ${{ github.action_path }}
       shell: bash
       env:
         GOTOOLCHAIN: auto
+    - id: programs
+      run: echo "key=$(cat internal/binaries/*.go internal/kubeversion/version.go - <<<"$INPUT_K8S" | sha256sum | cut -c-16)" >>"$GITHUB_OUTPUT"
+      working-directory: ${{ github.action_path }}
+      shell: bash
+      env:
+        INPUT_K8S: ${{ inputs.k8s }}
+    - uses: actions/cache@v5
+      with:
+        path: ${{ runner.temp }}/wedge-programs
+        key: ${{ inputs.name }}/programs/${{ steps.programs.outputs.key }}
     - if: ${{ inputs.reset-baseline != 'true' }}
       uses: actions/cache/restore@v5
       with:

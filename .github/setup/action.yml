@@ -1,5 +1,8 @@
 name: Set up wedge
 description: Builds wedge from this checkout and puts it on the PATH.
+inputs:
+  programs:
+    description: Names a cache for the programs that wedge downloads and builds. The default is none.
 runs:
   using: composite
   steps:
@@ -9,4 +12,10 @@ runs:
     - run: |
         make build
         echo "$PWD/bin" >>"$GITHUB_PATH"
+        echo "WEDGE_CACHE=$RUNNER_TEMP/programs" >>"$GITHUB_ENV"
       shell: bash
+    - if: ${{ inputs.programs }}
+      uses: actions/cache@v5
+      with:
+        path: ${{ runner.temp }}/programs
+        key: programs-${{ inputs.programs }}-${{ hashFiles('internal/binaries/*.go', 'internal/kubeversion/version.go') }}

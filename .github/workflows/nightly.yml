@@ -34,6 +34,8 @@ jobs:
         with:
           persist-credentials: false
       - uses: ./.github/setup
+        with:
+          programs: ${{ matrix.leg.provider }}-${{ matrix.leg.k8s }}
       - run: hack/github/install
       - if: ${{ !inputs.reset-baseline }}
         uses: actions/cache/restore@v5
