@@ -120,3 +120,10 @@ type Listing struct {
 	// InUse is true while that process is alive.
 	InUse bool `json:"inUse"`
 }
+
+// A SoleTenant has its cluster to itself while a trial lasts, so the trial may
+// also make StorageClasses and PersistentVolumes. Delete removes them.
+type SoleTenant interface {
+	Tenant
+	Alone() bool
+}

@@ -20,6 +20,8 @@ const (
 	jump = time.Second
 	// heartbeatSlack is half of the 40 s after which a silent node is taken for lost.
 	heartbeatSlack = 20 * time.Second
+	// quiet is how long, in real time, a change is given to have its consequences.
+	quiet = time.Second
 	// realTick is how often a wait in real time looks at the clock.
 	realTick = 250 * time.Millisecond
 )
@@ -29,8 +31,8 @@ type Pacer struct {
 	history *history.Recorder
 	clock   infra.Clock
 	rate    int
-	// quiet is how long, in real time, a change is given to have its consequences.
-	quiet    time.Duration
+	// guests is set when components are installed, whose work cannot be seen until it is done.
+	guests   bool
 	realTime atomic.Int32
 
 	// These are guarded by the recorder's lock.
@@ -42,8 +44,8 @@ type Pacer struct {
 }
 
 // New returns a pacer that runs at up to rate times real time. With a nil clock it never skips.
-func New(recorder *history.Recorder, clock infra.Clock, rate int, quiet time.Duration) *Pacer {
-	p := &Pacer{history: recorder, clock: clock, rate: rate, quiet: quiet, work: work{}, heartbeats: map[string]time.Duration{}}
+func New(recorder *history.Recorder, clock infra.Clock, rate int, withComponents bool) *Pacer {
+	p := &Pacer{history: recorder, clock: clock, rate: rate, guests: withComponents, work: work{}, heartbeats: map[string]time.Duration{}}
 	recorder.Observe(p.notice)
 	return p
 }
@@ -77,51 +79,63 @@ func (p *Pacer) InRealTime() (release func()) {
 }
 
 // Until lets cluster time pass until done, which runs under the recorder's
-// lock, returns true. It does not skip past limit, a cluster time.
+// lock, returns true. The last moments before limit, a cluster time, pass in
+// real time, so that nothing is given up on for being a little slow.
 func (p *Pacer) Until(ctx context.Context, limit time.Duration, done func(v *history.View, now time.Duration) bool) error {
-	interval := realTick
+	period := realTick
 	if p.clock != nil {
-		interval = min(interval, jump/time.Duration(p.rate-1))
+		// Real time supplies one second of each rate, and jumps the rest.
+		period = jump / time.Duration(p.rate-1)
 	}
-	ticker := time.NewTicker(interval)
+	ticker := time.NewTicker(period)
 	defer ticker.Stop()
-	ticks, perJump := 0, p.ticksPerJump(interval)
-	for {
-		var finished, idle bool
+	for due := false; ; {
+		var finished, skip bool
 		changed := p.history.Read(func(v *history.View, now time.Duration) {
 			finished = done(v, now)
-			idle = ticks >= perJump && now+jump <= limit && p.idle(v, now)
+			skip = due && now+jump+2*p.quiet() <= limit && p.canSkip(v, now)
 		})
 		if finished {
 			return nil
 		}
-		if idle {
+		if skip {
 			if err := p.clock.Advance(ctx, jump); err != nil {
 				return fmt.Errorf("advancing the clock: %w", err)
 			}
 			p.history.Skip(jump)
-			ticks = 0
 		}
 		select {
 		case <-ticker.C:
-			ticks++
+			due = true
 		case <-changed:
+			due = false
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
 	}
 }
 
-// Real time supplies one second in each rate, and jumps the rest.
-func (p *Pacer) ticksPerJump(interval time.Duration) int {
-	if p.clock == nil {
-		return 0
-	}
-	return int((jump/time.Duration(p.rate-1) + interval - 1) / interval)
+// UntilIdle waits, in real time, until nothing is at work or done returns true.
+func (p *Pacer) UntilIdle(ctx context.Context, done func(*history.View) bool) error {
+	start := time.Now()
+	return p.Until(ctx, 0, func(v *history.View, _ time.Duration) bool {
+		return done(v) || time.Since(start) > p.quiet() && p.idle(v)
+	})
 }
 
-func (p *Pacer) idle(v *history.View, now time.Duration) bool {
-	if p.clock == nil || p.realTime.Load() > 0 || p.work.inHand(v) || time.Since(p.lastChange) < p.quiet {
+func (p *Pacer) quiet() time.Duration {
+	if p.guests {
+		return 2 * quiet
+	}
+	return quiet
+}
+
+func (p *Pacer) idle(v *history.View) bool {
+	return !p.work.inHand(v, p.guests) && time.Since(p.lastChange) >= p.quiet()
+}
+
+func (p *Pacer) canSkip(v *history.View, now time.Duration) bool {
+	if p.clock == nil || p.realTime.Load() > 0 || !p.idle(v) {
 		return false
 	}
 	p.mu.Lock()

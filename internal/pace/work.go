@@ -19,7 +19,7 @@ type work map[string]time.Time
 
 // inHand reports whether something on the real clock is at work: a kubelet, a
 // container, the disk driver or a provisioner.
-func (w work) inHand(v *history.View) bool {
+func (w work) inHand(v *history.View, guests bool) bool {
 	busy := false
 	for _, claim := range v.Claims {
 		if awaitsProvisioner(claim) && !v.Down(api.Provisioner, "") {
@@ -27,7 +27,8 @@ func (w work) inHand(v *history.View) bool {
 		}
 	}
 	for _, volume := range v.Volumes {
-		if _, refused := v.Reclaims[volume.Name]; volume.Status.Phase == corev1.VolumeReleased && !refused {
+		retained := volume.Spec.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimRetain
+		if volume.Status.Phase == corev1.VolumeReleased && (!retained || guests) {
 			busy = w.patient(string(volume.UID)) || busy
 		}
 	}

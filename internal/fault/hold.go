@@ -1,0 +1,154 @@
+package fault
+
+import (
+	"context"
+	"fmt"
+	"iter"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kubewedge/wedge/internal/guest/api"
+	"github.com/kubewedge/wedge/internal/history"
+	"github.com/kubewedge/wedge/internal/machine"
+	"github.com/kubewedge/wedge/scenarios"
+)
+
+// Intercept routes through a proxy each service that a step will hold. That
+// restarts the service, so it is done before there is a workload to disturb.
+func (in *Injector) Intercept(ctx context.Context, steps iter.Seq[scenarios.Step]) error {
+	type where struct{ service, machine string }
+	var services []*service
+	seen := map[where]bool{}
+	for step := range steps {
+		if step.Hold == nil {
+			continue
+		}
+		found, err := in.candidates(ctx, step.Hold.Service)
+		if err != nil {
+			return err
+		}
+		for _, s := range found {
+			if key := (where{s.name(), s.machine}); !seen[key] {
+				seen[key], services = true, append(services, s)
+			}
+		}
+	}
+	var group errgroup.Group
+	for _, s := range services {
+		group.Go(func() error { return s.intercept(ctx) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	for _, s := range services {
+		if s.name() != api.Kubelet {
+			continue
+		}
+		if err := in.Workloads.Probe(ctx, s.node); err != nil {
+			return fmt.Errorf("%s does not work through the proxy: %w", s, err)
+		}
+	}
+	return nil
+}
+
+// candidates lists a service on every node, as it is not yet known where pods will land.
+func (in *Injector) candidates(ctx context.Context, spec scenarios.Service) ([]*service, error) {
+	s, err := newService(in, spec)
+	if err != nil || !spec.Service.OnNode() {
+		return []*service{s}, err
+	}
+	var all []*service
+	for _, node := range in.Workers("") {
+		if err := in.mayDisrupt(ctx, node.Name); err != nil {
+			return nil, err
+		}
+		all = append(all, &service{in: in, exec: s.exec, spec: spec, machine: node.Name, node: node.Name})
+	}
+	return all, nil
+}
+
+func (s *service) intercept(ctx context.Context) error {
+	_, err := machine.Call(ctx, s.exec, s.machine, api.Intercept, api.Named{Name: s.name()})
+	return err
+}
+
+type hold struct {
+	*service
+	step scenarios.Hold
+	id   api.Named
+	// resume is set while the hold is in force.
+	resume func()
+}
+
+func newHold(in *Injector, step scenarios.Hold) (fault, error) {
+	s, err := newService(in, step.Service)
+	return &hold{service: s, step: step, id: api.Named{Name: fmt.Sprint("hold-", len(in.injected))}}, err
+}
+
+func (f *hold) inject(ctx context.Context) error {
+	if err := f.locate(ctx); err != nil {
+		return err
+	}
+	// This does nothing unless the node has joined since set-up.
+	if err := f.intercept(ctx); err != nil {
+		return err
+	}
+	request := api.Hold{Name: f.id.Name, Service: f.name(), Resource: f.step.Resource, Delay: f.step.Delay}
+	for _, verb := range f.step.Verbs {
+		request.Verbs = append(request.Verbs, string(verb))
+	}
+	if _, err := machine.Call(ctx, f.exec, f.machine, api.PlaceHold, request); err != nil {
+		return err
+	}
+	f.note(false)
+	// What races against a held request runs on the real clock.
+	f.resume = f.in.Pace.InRealTime()
+	f.in.holds++
+	err := f.in.Run(ctx, f.step.During)
+	if refused(err) {
+		f.note(true)
+		return f.releaseAfter(ctx, err)
+	}
+	return err
+}
+
+func (f *hold) releaseAfter(ctx context.Context, refusal error) error {
+	if err := f.heal(ctx); err != nil {
+		return err
+	}
+	return refusal
+}
+
+func (f *hold) confirm(ctx context.Context) (string, error) {
+	var status api.HoldStatus
+	err := poll(ctx, func() (why string, err error) {
+		if status, err = machine.Call(ctx, f.exec, f.machine, api.DescribeHold, f.id); status.Caught == 0 {
+			return fmt.Sprintf("%s made no %v request for %s", f, f.step.Verbs, f.step.Resource), err
+		}
+		return history.Unless(f.step.Delay == 0 || status.Waiting == 0, "%d requests are still being delayed", status.Waiting), err
+	})
+	if err != nil {
+		return "", err
+	}
+	if err := f.heal(ctx); err != nil {
+		return "", err
+	}
+	f.note(true)
+	for ; f.in.holds == 0 && len(f.in.unproven) > 0; f.in.unproven = f.in.unproven[1:] {
+		if err := f.in.proveAdmitted(ctx, f.in.unproven[0]); err != nil {
+			return "", err
+		}
+	}
+	return fmt.Sprintf("held %d of the %v requests for %s from %s", status.Caught, f.step.Verbs, f.step.Resource, f), nil
+}
+
+func (f *hold) heal(ctx context.Context) error {
+	if f.resume == nil {
+		return nil
+	}
+	f.resume()
+	f.resume = nil
+	f.in.holds--
+	_, err := machine.Call(ctx, f.exec, f.machine, api.ReleaseHold, f.id)
+	return err
+}
