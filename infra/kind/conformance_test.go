@@ -3,6 +3,7 @@
 package kind_test
 
 import (
+	"os"
 	"testing"
 
 	"github.com/kubewedge/wedge/infra/kind"
@@ -16,9 +17,12 @@ func TestConformance(t *testing.T) {
 // provider names the image that wedge builds, so that no test pulls one.
 func provider(t *testing.T) *kind.Provider {
 	t.Helper()
+	if os.Getenv("WITH_PODMAN") == "" {
+		t.Fatal("these tests need an engine of their own: run them under hack/with-podman")
+	}
 	image, err := kind.New(kind.Options{}).BuildNodeImage(t.Context(), conformance.Spec().Kubernetes, t.Output())
 	if err != nil {
 		t.Fatalf("%v\nThere is no network under hack/with-podman: run `wedge node-image` first.", err)
 	}
-	return kind.New(kind.Options{NodeImage: image})
+	return kind.New(kind.Options{NodeImage: image, Engine: "podman"})
 }

@@ -25,9 +25,11 @@ var (
 // moduleSums pin the modules that wedge chooses by itself. The go command
 // checks any other against its checksum database.
 var moduleSums = map[module]string{
-	etcdModule:                       "h1:GjEARlvI9ZRwJb3sg2/BoYR7rAMxH0vFx18EcaZYujE=",
-	provisionerModule:                "h1:aQTAcC7ko4zKcetzWh6fnvfS1tmEkgHWOOEHAqDFcSQ=",
-	{"k8s.io/kubernetes", "v1.37.2"}: "h1:A2VDEiObzkYqFTKhSsn0ZEb0RlLEXpHWj93gi2HqEwE=",
+	etcdModule:                        "h1:GjEARlvI9ZRwJb3sg2/BoYR7rAMxH0vFx18EcaZYujE=",
+	provisionerModule:                 "h1:aQTAcC7ko4zKcetzWh6fnvfS1tmEkgHWOOEHAqDFcSQ=",
+	{"k8s.io/kubernetes", "v1.35.12"}: "h1:RqJR5q/RFgbdPf5P1vPrueTz62vWds4OeB8QUmbKcLY=",
+	{"k8s.io/kubernetes", "v1.36.8"}:  "h1:qDZI4QYc3t2Uzh7VvNDrTanpG2lw+P6MwpWVZMU8WaA=",
+	{"k8s.io/kubernetes", "v1.37.2"}:  "h1:A2VDEiObzkYqFTKhSsn0ZEb0RlLEXpHWj93gi2HqEwE=",
 }
 
 // Kubernetes returns a folder with kube-apiserver, kube-controller-manager,

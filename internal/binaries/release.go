@@ -9,10 +9,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -88,22 +90,27 @@ func (h releaseHosts) sidecarRelease(program, version, arch string) source {
 		if err != nil {
 			return err
 		}
-		if len(layers) == 0 {
-			return fmt.Errorf("%s is empty", ref)
+		for _, layer := range slices.Backward(layers) {
+			if err := extractFromLayer(layer, program, out); !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
 		}
-		// The program is all that its image adds to the base.
-		top, err := layers[len(layers)-1].Uncompressed()
-		if err != nil {
-			return err
-		}
-		defer top.Close()
-		if err := extract(top, program, out); err != nil {
-			return err
-		}
-		// A layer's digest is checked only once it has been read to its end.
-		_, err = io.Copy(io.Discard, top)
-		return err
+		return fmt.Errorf("%s has no file /%s", ref, program)
 	}}
+}
+
+func extractFromLayer(layer v1.Layer, member, out string) error {
+	files, err := layer.Uncompressed()
+	if err != nil {
+		return err
+	}
+	defer files.Close()
+	if err := extract(files, member, out); err != nil {
+		return err
+	}
+	// A layer's digest is checked only once it has been read to its end.
+	_, err = io.Copy(io.Discard, files)
+	return err
 }
 
 func extract(archive io.Reader, member, out string) error {
@@ -111,7 +118,7 @@ func extract(archive io.Reader, member, out string) error {
 	for {
 		header, err := files.Next()
 		if errors.Is(err, io.EOF) {
-			return fmt.Errorf("the release has no file %s", member)
+			return fmt.Errorf("%s in the release: %w", member, fs.ErrNotExist)
 		}
 		if err != nil {
 			return err

@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"context"
+	"io"
 	"strings"
 	"time"
 
@@ -27,6 +28,10 @@ func (s *Subject) checkExec() {
 	var echoed strings.Builder
 	s.Expect(executor.Exec(s.ctx, s.first, infra.Command{Args: []string{"cat"}, Stdin: strings.NewReader(sent), Stdout: &echoed})).To(gomega.Succeed())
 	s.Expect(echoed.String() == sent).To(gomega.BeTrue(), "%d bytes went in and %d came out", len(sent), echoed.Len())
+
+	silent, unused := io.Pipe()
+	defer unused.Close()
+	s.Expect(executor.Exec(s.ctx, s.first, infra.Command{Args: []string{"true"}, Stdin: silent})).To(gomega.Succeed(), "with its input still open")
 
 	ctx, cancel := context.WithTimeout(s.ctx, 500*time.Millisecond)
 	defer cancel()

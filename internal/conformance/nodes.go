@@ -35,6 +35,10 @@ func (s *Subject) checkNodes() {
 func (s *Subject) checkNode(node infra.Node) {
 	object := s.node(node.Name)
 	s.Expect(isReady(object)).To(gomega.BeTrue(), "%s is Ready", node.Name)
+	// A tenant's nodes have the labels and taints that their owner gave them.
+	if is[infra.Tenant](s.Cluster) {
+		return
+	}
 	s.Expect(object.Labels).To(gomega.HaveKeyWithValue(infra.LabelRole, node.Role))
 	s.Eventually(func() []corev1.Taint { return s.node(node.Name).Spec.Taints }).Should(gomega.BeEmpty())
 	if node.Role == infra.RoleSystem {

@@ -102,18 +102,45 @@ func (e *Engine) describe(ctx context.Context) error {
 
 // Stream runs one of the engine's commands. Its error has the end of standard error.
 func (e Engine) Stream(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
 	cmd := exec.CommandContext(ctx, e.Name, args...)
 	var stderr bytes.Buffer
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, &stderr
-	cmd.WaitDelay = time.Second
+	cmd.Stdout, cmd.Stderr = stdout, &stderr
+	if stdin != nil {
+		// Given stdin itself, Run would wait for its end even after the command's.
+		pipe, err := cmd.StdinPipe()
+		if err != nil {
+			return err
+		}
+		go func() {
+			defer pipe.Close()
+			_, _ = io.Copy(pipe, failing{stdin, cancel}) // A command need not read it all.
+		}()
+	}
+	cmd.WaitDelay = 5 * time.Second
 	err := cmd.Run()
-	switch {
-	case err == nil || errors.Is(err, exec.ErrWaitDelay):
-		return nil
-	case ctx.Err() != nil:
+	if ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
+	if err == nil {
+		return nil
+	}
 	return fmt.Errorf("%s %s: %w: %s", e.Name, args[0], err, LastLines(stderr.String()))
+}
+
+// failing keeps a command from taking a failed read for the end of its input.
+type failing struct {
+	io.Reader
+	fail func(error)
+}
+
+func (f failing) Read(p []byte) (int, error) {
+	n, err := f.Reader.Read(p)
+	if err != nil && err != io.EOF {
+		f.fail(err)
+	}
+	return n, err
 }
 
 // Output returns what the command printed, trimmed.
