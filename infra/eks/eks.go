@@ -1,0 +1,103 @@
+// Package eks runs trials on Amazon EKS, in clusters that it creates and removes
+// or in one that it adopts. It has never been run against a real AWS account.
+//
+// A run starts with [NewPlan], which changes nothing, and [Plan.Up]. Its trials
+// then take turns, each through [Provider.Create], and it ends with [Provider.Down].
+package eks
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"time"
+
+	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/aws/account"
+	"github.com/kubewedge/wedge/internal/aws/share"
+	"github.com/kubewedge/wedge/internal/aws/site"
+)
+
+// Options may all be left empty.
+type Options struct {
+	// Profile and Region override the AWS SDK's usual chain.
+	Profile, Region string
+	// Adopt names a cluster to use in place of new ones. Only its nodes that are
+	// labelled wedge.dev/opt-in=true are changed.
+	Adopt string
+	// AllowSharedNodes permits disrupting opted-in nodes that run other people's workloads.
+	AllowSharedNodes bool
+	// InstanceType is that of every node in a new cluster. The default is m5.large.
+	InstanceType string
+	// StorageClass is for the trials' claims. By default each trial has a gp3 class of its own.
+	StorageClass string
+	// GracefulShutdown lets a terminated instance shut down, in place of a power cut.
+	GracefulShutdown bool
+	// Lifetime is how long after Up a sweep may remove the run. The default is 12 hours.
+	Lifetime time.Duration
+	// Wedge is the wedge program, which kubeconfigs run for their tokens. The default is the one on the PATH.
+	Wedge string
+}
+
+func (o Options) open(ctx context.Context, progress io.Writer) (*account.Account, error) {
+	return account.Open(ctx, account.Settings{Profile: o.Profile, Region: o.Region, Progress: progress})
+}
+
+func (o Options) rules() share.Rules {
+	return share.Rules{Wedge: cmp.Or(o.Wedge, "wedge"), StorageClass: o.StorageClass, AllowSharedNodes: o.AllowSharedNodes, GracefulShutdown: o.GracefulShutdown}
+}
+
+// A Plan is what a run would make and cost.
+type Plan struct {
+	options Options
+	plan    *site.Plan
+}
+
+// NewPlan plans a cluster for each minor version, or the adoption of one that has them all. It only reads from AWS.
+func NewPlan(ctx context.Context, options Options, run string, kubernetes ...string) (*Plan, error) {
+	a, err := options.open(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := site.NewPlan(ctx, a, site.Request{Run: run, Kubernetes: kubernetes, Adopt: options.Adopt, InstanceType: options.InstanceType, Lifetime: options.Lifetime})
+	if err != nil {
+		return nil, err
+	}
+	options.Region = a.Region
+	return &Plan{options, plan}, nil
+}
+
+// String gives the account, the region, what will be made and a rough hourly cost.
+func (p *Plan) String() string { return p.plan.String() }
+
+// Kubernetes lists the clusters' versions, as MAJOR.MINOR. EKS chooses the patch.
+func (p *Plan) Kubernetes() []string {
+	var versions []string
+	for _, cluster := range p.plan.Site.Clusters {
+		versions = append(versions, cluster.Version)
+	}
+	return versions
+}
+
+// Preview is [Provider.Check] before anything is paid for. In an adopted
+// cluster it also describes the nodes that such a trial would get.
+func (p *Plan) Preview(ctx context.Context, spec infra.Spec) (string, error) {
+	return p.provider(p.plan.Site).preview(ctx, spec)
+}
+
+// Up carries out the plan, which takes about 20 minutes for new clusters. If it
+// fails or the context ends, it removes what it made before it returns.
+func (p *Plan) Up(ctx context.Context, progress io.Writer) (*Provider, error) {
+	a, err := p.options.open(ctx, progress)
+	if err != nil {
+		return nil, err
+	}
+	made, err := site.Create(ctx, a, p.plan)
+	if err != nil {
+		return nil, err
+	}
+	return p.provider(made), nil
+}
+
+func (p *Plan) provider(at site.Site) *Provider {
+	return &Provider{state{Profile: p.options.Profile, Region: p.options.Region, Rules: p.options.rules(), Site: at}}
+}

@@ -1,0 +1,94 @@
+package eks
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+
+	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/aws/account"
+	"github.com/kubewedge/wedge/internal/aws/share"
+	"github.com/kubewedge/wedge/internal/aws/site"
+)
+
+// A Provider hands out turns in a run's clusters, one at a time. As JSON, which
+// holds no secret, it can pass to another process.
+type Provider struct{ state state }
+
+type state struct {
+	Profile string      `json:"profile,omitempty"`
+	Region  string      `json:"region"`
+	Rules   share.Rules `json:"rules"`
+	Site    site.Site   `json:"site"`
+}
+
+var _ infra.Provider = (*Provider)(nil)
+
+// MarshalJSON gives a form that only the same version of this package need understand.
+func (p *Provider) MarshalJSON() ([]byte, error) { return json.Marshal(p.state) }
+
+// UnmarshalJSON reads what MarshalJSON wrote.
+func (p *Provider) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, &p.state) }
+
+func (p *Provider) open(ctx context.Context, progress io.Writer) (*account.Account, error) {
+	if len(p.state.Site.Clusters) == 0 {
+		return nil, errors.New("this EKS provider has no cluster: get one from Plan.Up")
+	}
+	return Options{Profile: p.state.Profile, Region: p.state.Region}.open(ctx, progress)
+}
+
+// Name is "eks".
+func (p *Provider) Name() string { return "eks" }
+
+// Check only reads.
+func (p *Provider) Check(ctx context.Context, spec infra.Spec) error {
+	_, err := p.preview(ctx, spec)
+	return err
+}
+
+func (p *Provider) preview(ctx context.Context, spec infra.Spec) (string, error) {
+	if err := share.Check(p.state.Site, spec); err != nil || !p.state.Site.Adopted {
+		return "", err
+	}
+	a, err := p.open(ctx, nil)
+	if err != nil {
+		return "", err
+	}
+	spec.Run = p.state.Site.Run
+	return share.Preview(ctx, a, p.state.Site, p.state.Rules, spec)
+}
+
+// Prepare has nothing to fetch.
+func (p *Provider) Prepare(context.Context, infra.Spec) error { return nil }
+
+// Create checks that the cluster is whole again, and gives the trial a namespace
+// and its nodes. The Cluster is an infra.Tenant, Terminator, PowerSwitch, Scaler,
+// Partitioner, Executor, ImageLoader and Platform.
+func (p *Provider) Create(ctx context.Context, spec infra.Spec) (infra.Cluster, error) {
+	a, err := p.open(ctx, spec.Progress)
+	if err != nil {
+		return nil, err
+	}
+	cluster, err := share.Open(ctx, a, p.state.Site, p.state.Rules, spec)
+	if err != nil {
+		return nil, err
+	}
+	return cluster, nil
+}
+
+// Down removes all that the run made, and gives back what it borrowed. It goes
+// on after errors, and its own error lists what remains.
+func (p *Provider) Down(ctx context.Context, progress io.Writer) error {
+	a, err := p.open(ctx, progress)
+	if err != nil {
+		return err
+	}
+	at := p.state.Site
+	if at.Adopted {
+		// Nodes come back first, since pods and claims cannot leave one that is stopped.
+		err = errors.Join(at.GiveBack(ctx, a),
+			share.Clear(ctx, a, at.Clusters[0].Name, p.state.Rules.Wedge, func(trial infra.Listing) bool { return trial.Run == at.Run }))
+	}
+	return errors.Join(err, site.Remove(ctx, a, at.Run))
+}

@@ -1,0 +1,126 @@
+// Package account connects to one region of an AWS account, and holds what
+// every caller there needs: tags, patience, and errors that say what to do.
+package account
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ecr"
+	"github.com/aws/aws-sdk-go-v2/service/eks"
+	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"github.com/aws/aws-sdk-go-v2/service/ssm"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+)
+
+// Settings override the SDK's usual chain. Each may be empty.
+type Settings struct {
+	Profile, Region string
+	// Endpoint takes the place of AWS_ENDPOINT_URL.
+	Endpoint string
+	// Progress receives a line for each slow step.
+	Progress io.Writer
+}
+
+// An Account has a client for each service that wedge uses.
+type Account struct {
+	Profile, Region string
+
+	AutoScaling *autoscaling.Client
+	EC2         *ec2.Client
+	ECR         *ecr.Client
+	EKS         *eks.Client
+	IAM         *iam.Client
+	SSM         *ssm.Client
+	STS         *sts.Client
+
+	credentials aws.CredentialsProvider
+	emulated    bool
+	progress    *progress
+}
+
+// Open finds the region and the credentials.
+func Open(ctx context.Context, settings Settings) (*Account, error) {
+	if settings.Endpoint == "" {
+		settings.Endpoint = os.Getenv("AWS_ENDPOINT_URL")
+	}
+	emulated := onLoopback(settings.Endpoint)
+	options := []func(*config.LoadOptions) error{
+		config.WithSharedConfigProfile(settings.Profile),
+		config.WithRegion(settings.Region),
+		config.WithBaseEndpoint(settings.Endpoint),
+		config.WithAppID("wedge"),
+		config.WithRetryer(patientRetryer),
+	}
+	if emulated {
+		options = append(options, config.WithHTTPClient(loopbackClient()))
+	}
+	cfg, err := config.LoadDefaultConfig(ctx, options...)
+	if err != nil {
+		return nil, fmt.Errorf("reading the AWS configuration: %w", err)
+	}
+	if cfg.Region == "" {
+		return nil, errors.New("no AWS region is set: pass --region, set AWS_REGION, or give the profile a region")
+	}
+	if _, err := cfg.Credentials.Retrieve(ctx); err != nil {
+		return nil, fmt.Errorf("found no AWS credentials: pass --profile, sign in again, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY: %w", err)
+	}
+	cfg.APIOptions = append(cfg.APIOptions, explainErrors)
+	return &Account{
+		Profile:     settings.Profile,
+		Region:      cfg.Region,
+		AutoScaling: autoscaling.NewFromConfig(cfg),
+		EC2:         ec2.NewFromConfig(cfg),
+		ECR:         ecr.NewFromConfig(cfg),
+		EKS:         eks.NewFromConfig(cfg),
+		IAM:         iam.NewFromConfig(cfg),
+		SSM:         ssm.NewFromConfig(cfg),
+		STS:         sts.NewFromConfig(cfg),
+		credentials: cfg.Credentials,
+		emulated:    emulated,
+		progress:    &progress{to: settings.Progress},
+	}, nil
+}
+
+// patientRetryer outlasts a minute or so of throttling. The SDK's own gives up
+// after three attempts, and sooner once its budget of retries is spent.
+func patientRetryer() aws.Retryer {
+	return retry.NewStandard(func(o *retry.StandardOptions) {
+		o.MaxAttempts = 12
+		o.RateLimiter = ratelimit.None
+		o.Backoff = retry.BackoffDelayerFunc(func(attempt int, _ error) (time.Duration, error) {
+			longest := min(50*time.Millisecond<<attempt, 20*time.Second)
+			return longest/2 + rand.N(longest/2), nil
+		})
+	})
+}
+
+// A Pager is one of the SDK's paginators.
+type Pager[Page, Options any] interface {
+	HasMorePages() bool
+	NextPage(context.Context, ...func(*Options)) (Page, error)
+}
+
+// All gathers the items of every page. A page may be empty and not be the last.
+func All[Page, Options, Item any](ctx context.Context, pager Pager[Page, Options], items func(Page) []Item) ([]Item, error) {
+	var all []Item
+	for pager.HasMorePages() {
+		page, err := pager.NextPage(ctx)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, items(page)...)
+	}
+	return all, nil
+}

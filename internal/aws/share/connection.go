@@ -1,0 +1,95 @@
+package share
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/kubernetes"
+
+	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/aws/account"
+	"github.com/kubewedge/wedge/internal/kube"
+	"github.com/kubewedge/wedge/internal/tenancy"
+)
+
+// A connection reaches one cluster's API server.
+type connection struct {
+	account    *account.Account
+	endpoint   string
+	kubeconfig string
+	client     kubernetes.Interface
+	host       *tenancy.Host
+	closing    atomic.Bool
+}
+
+func connect(ctx context.Context, a *account.Account, name, wedge string) (*connection, error) {
+	cluster, err := a.Cluster(ctx, name)
+	if err != nil {
+		return nil, fmt.Errorf("looking at the cluster %s: %w", name, err)
+	}
+	if cluster.Status != ekstypes.ClusterStatusActive {
+		return nil, fmt.Errorf("the cluster %s is %s, not ACTIVE", name, cluster.Status)
+	}
+	dir, err := os.MkdirTemp("", "wedge-eks-")
+	if err != nil {
+		return nil, err
+	}
+	c := &connection{account: a, endpoint: aws.ToString(cluster.Endpoint), kubeconfig: filepath.Join(dir, "kubeconfig")}
+	if err = a.WriteKubeconfig(cluster, wedge, c.kubeconfig); err == nil {
+		err = c.dial(ctx)
+	}
+	if apierrors.IsUnauthorized(err) || apierrors.IsForbidden(err) {
+		err = fmt.Errorf("these AWS credentials need an access entry with AmazonEKSClusterAdminPolicy: %w", err)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("connecting to the cluster %s: %w", name, err), c.close())
+	}
+	return c, nil
+}
+
+func (c *connection) dial(ctx context.Context) error {
+	config, err := kube.Config(c.kubeconfig)
+	if err != nil {
+		return err
+	}
+	if c.client, err = kubernetes.NewForConfig(config); err != nil {
+		return err
+	}
+	if c.host, err = tenancy.Connect(config); err != nil {
+		return err
+	}
+	_, err = c.client.CoreV1().Nodes().List(ctx, metav1.ListOptions{Limit: 1})
+	return err
+}
+
+func (c *connection) close() error { return os.RemoveAll(filepath.Dir(c.kubeconfig)) }
+
+// clearShares removes what chosen trials left in Kubernetes.
+func (c *connection) clearShares(ctx context.Context, chosen func(infra.Listing) bool) error {
+	shares, err := c.host.List(ctx)
+	errs := []error{err}
+	for _, share := range shares {
+		if chosen(share) {
+			c.account.Say("removing what the trial %s left in the cluster", share.Name)
+			errs = append(errs, c.host.Remove(ctx, share.Name))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// Clear removes what chosen trials left in an adopted cluster, and undoes their changes to its Nodes.
+func Clear(ctx context.Context, a *account.Account, cluster, wedge string, chosen func(infra.Listing) bool) error {
+	c, err := connect(ctx, a, cluster, wedge)
+	if err != nil {
+		return err
+	}
+	return errors.Join(c.clearShares(ctx, chosen), c.close())
+}

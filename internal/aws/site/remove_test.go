@@ -1,0 +1,100 @@
+package site_test
+
+import (
+	"context"
+	"slices"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/kubewedge/wedge/internal/aws/account"
+	"github.com/kubewedge/wedge/internal/aws/awstest"
+	"github.com/kubewedge/wedge/internal/aws/site"
+)
+
+func TestRemoveGoesOnAfterAnErrorAndListsWhatRemains(t *testing.T) {
+	f := start(t, awstest.Options{})
+	f.create("one")
+	f.refuse("eks:DeleteCluster", "AccessDeniedException", -1)
+
+	err := site.Remove(t.Context(), f.account, "one")
+	f.Expect(err).To(MatchError(And(
+		ContainSubstring("AWS denied eks:DeleteCluster"),
+		MatchRegexp(`these remain.*cluster wedge-one-1-34.*VPC vpc-.*role wedge-one-cluster`),
+		ContainSubstring("wedge sweep --provider eks --run one"),
+	)))
+	f.Expect(f.Things()).NotTo(ContainElement(MatchRegexp(`^(i|nodegroup|lt|igw|repository) `)))
+	f.Expect(f.Calls("iam:DetachRolePolicy")).To(BeEmpty(), "EKS needs the roles to delete the cluster")
+
+	f.Intercept(nil)
+	f.Expect(site.Remove(t.Context(), f.account, "one")).To(Succeed())
+	f.Expect(f.Things()).To(BeEmpty())
+}
+
+func TestRemoveSaysWhenItCannotSee(t *testing.T) {
+	f := start(t, awstest.Options{})
+	f.create("one")
+	f.refuse("ec2:DescribeVolumes", "UnauthorizedOperation", -1)
+	f.Expect(site.Remove(t.Context(), f.account, "one")).To(MatchError(And(ContainSubstring("may remain"), ContainSubstring("AWS denied ec2:DescribeVolumes"))))
+	f.Expect(f.Things()).To(BeEmpty())
+}
+
+func TestRemoveTakesWhatLeakedAndLeavesWhatIsAnothers(t *testing.T) {
+	f := start(t, awstest.Options{})
+	made := f.create("one")
+	f.Add(awstest.Thing{Kind: "vol", Tags: made.Tags(account.TagRun)})
+	f.Add(awstest.Thing{Kind: "profile", ID: "eks-left", Needs: []string{"wedge-one-node"}})
+	all, err := site.List(t.Context(), f.account)
+	f.Expect(err).NotTo(HaveOccurred())
+	vpc := all[slices.IndexFunc(all, func(r site.Resource) bool { return r.Kind == "VPC" })].ID
+	f.Add(awstest.Thing{Kind: "eni", State: "available", Description: "Amazon EKS wedge-one-1-34", Needs: []string{vpc}})
+	theirs := f.Add(awstest.Thing{Kind: "eni", State: "available", Description: "someone's", Needs: []string{vpc}})
+
+	ctx, giveUp := context.WithCancel(t.Context())
+	defer giveUp()
+	f.Intercept(func(call awstest.Call, next func() error) error {
+		if call.Action == "ec2:DeleteVpc" {
+			defer giveUp()
+		}
+		return next()
+	})
+	f.Expect(site.Remove(ctx, f.account, "one")).To(MatchError(ContainSubstring("VPC " + vpc)))
+	f.Expect(f.Things()).To(ContainElement(HavePrefix("eni " + theirs)))
+	f.Expect(f.Things()).To(HaveEach(Not(Or(HavePrefix("vol"), HavePrefix("sg"), And(HavePrefix("eni"), Not(ContainSubstring(theirs)))))))
+
+	f.Intercept(nil)
+	f.refuse("ec2:DeleteVpc", "UnauthorizedOperation", -1)
+	f.Expect(site.Remove(t.Context(), f.account, "one")).NotTo(Succeed())
+	f.Expect(f.Things()).To(ConsistOf(HavePrefix("eni "+theirs), HavePrefix("vpc "+vpc)))
+}
+
+func TestInterfacesGoBeforeTheCluster(t *testing.T) {
+	f := start(t, awstest.Options{})
+	f.create("one")
+	f.Expect(site.Remove(t.Context(), f.account, "one")).To(Succeed())
+	f.Expect(f.Calls("ec2:DeleteNetworkInterface", "eks:DeleteCluster", "ec2:DeleteSecurityGroup")).To(
+		HaveExactElements(HaveField("Action", "ec2:DeleteNetworkInterface"), HaveField("Action", "eks:DeleteCluster")))
+}
+
+func TestListKnowsRunsAndExpiriesFromTagsAlone(t *testing.T) {
+	f := start(t, awstest.Options{})
+	made := f.create("one")
+	f.Add(awstest.Thing{Kind: "vol", Tags: account.Tags{account.TagRun: "unreadable", account.TagExpires: "soon"}})
+	f.Add(awstest.Thing{Kind: "role", ID: "wedge-far-node", Tags: account.Tags{account.TagRun: "far", "wedge.dev/region": "eu-west-1"}})
+
+	all, err := site.List(t.Context(), f.account)
+	f.Expect(err).NotTo(HaveOccurred())
+	expired := func(at time.Time) (runs []string) {
+		for _, resource := range all {
+			if resource.Expired(at) {
+				runs = append(runs, resource.Run)
+			}
+		}
+		return slices.Compact(runs)
+	}
+	f.Expect(all).To(ContainElement(HaveField("Owner.Run", "unreadable")))
+	f.Expect(all).NotTo(ContainElement(HaveField("Owner.Run", "far")))
+	f.Expect(expired(made.Expires)).To(BeEmpty())
+	f.Expect(expired(made.Expires.Add(time.Second))).To(Equal([]string{"one"}))
+}
