@@ -1,6 +1,7 @@
 package component
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,6 +36,8 @@ type log struct {
 	ready   bool
 	// restarts are counted on the present container's log.
 	restarts int
+	// ended says how the container last did.
+	ended *corev1.ContainerStateTerminated
 }
 
 // Finish saves the component's logs under LOGDIR/NAME, and counts the restarts
@@ -76,9 +79,11 @@ func (in *Installation) podLogs(ctx context.Context) ([]log, error) {
 		for _, c := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 			name := pod.Name + "." + c.Name
 			if c.ContainerID != "" {
-				add(pod, c.Name, log{name: name, ready: c.Ready || pod.Status.Phase == corev1.PodSucceeded, restarts: int(c.RestartCount)})
+				ready, ended := c.Ready || pod.Status.Phase == corev1.PodSucceeded, cmp.Or(c.State.Terminated, c.LastTerminationState.Terminated)
+				add(pod, c.Name, log{name: name, ready: ready, restarts: int(c.RestartCount), ended: ended})
 			}
-			if c.RestartCount > 0 {
+			// While a container waits, its present log is already that of its last run.
+			if c.RestartCount > 0 && c.State.Waiting == nil {
 				add(pod, c.Name, log{name: name + ".previous", ready: c.Ready, earlier: true})
 			}
 		}
@@ -121,6 +126,9 @@ func lastLines(logs []log, redact func(string) string) string {
 	var text strings.Builder
 	for _, l := range logs[:min(len(logs), shownLogs)] {
 		lines := strings.Split(strings.TrimSpace(redact(l.text)), "\n")
+		if l.ended != nil {
+			l.name += fmt.Sprintf(", which exited with code %d", l.ended.ExitCode)
+		}
 		fmt.Fprintf(&text, "\nlast lines of %s:\n  %s", l.name, strings.Join(lines[max(0, len(lines)-shownLines):], "\n  "))
 	}
 	return text.String()

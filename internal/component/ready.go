@@ -32,8 +32,10 @@ type check func(context.Context) (pending string, err error)
 // await polls, since a check spans kinds, logs and processes.
 func (in *Installation) await(parent context.Context, check check) error {
 	timeout := cmp.Or(in.component.Ready.Timeout, defaultTimeout)
-	ctx, cancel := context.WithTimeout(parent, timeout)
+	// Given a deadline, the API client fails just before it, and that error would be the last thing seen.
+	ctx, cancel := context.WithCancel(parent)
 	defer cancel()
+	defer time.AfterFunc(timeout, cancel).Stop()
 	poll := time.NewTicker(200 * time.Millisecond)
 	defer poll.Stop()
 	for last := "the cluster had not answered"; ; {
