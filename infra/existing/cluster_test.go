@@ -23,6 +23,7 @@ import (
 
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/binaries"
+	"github.com/kubewedge/wedge/internal/conformance"
 	"github.com/kubewedge/wedge/internal/existingtest"
 	"github.com/kubewedge/wedge/internal/guest/api"
 	"github.com/kubewedge/wedge/internal/image"
@@ -49,6 +50,7 @@ func TestInUsersCluster(t *testing.T) {
 		run  func(*testing.T, *existingtest.Fixture, Options)
 	}{
 		{"looking changes nothing", lookingChangesNothing},
+		{"conformance", conforms},
 		{"with no node opted in", withNoNodeOptedIn},
 		{"after a crash", afterACrash},
 		{"beside other people's pods", besideStrangers},
@@ -67,6 +69,10 @@ func lookingChangesNothing(t *testing.T, f *existingtest.Fixture, options Option
 	g.Expect(must(New(options)).Check(ctx, specOf("look", 1))).To(MatchError(ContainSubstring(`it has ["standard"]`)))
 	g.Expect(p.List(ctx)).To(BeEmpty())
 	g.Expect(f.Snapshot(t).Since(before)).To(BeEmpty())
+}
+
+func conforms(t *testing.T, _ *existingtest.Fixture, options Options) {
+	conformance.Run(t, must(New(options)), conformance.Spec(), conformance.ImageLoader, conformance.Inventory)
 }
 
 func withNoNodeOptedIn(t *testing.T, f *existingtest.Fixture, options Options) {

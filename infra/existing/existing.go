@@ -145,7 +145,7 @@ func (p *Provider) place(ctx context.Context, spec infra.Spec) (terms tenancy.Te
 	}
 	terms = tenancy.Terms{
 		Spec: spec, StorageClass: p.options.StorageClass, AllowSharedNodes: p.options.AllowSharedNodes,
-		OptedInOnly: slices.ContainsFunc(spec.Groups, func(g infra.NodeGroup) bool { return len(g.Labels) > 0 }),
+		OptedInOnly: slices.ContainsFunc(spec.Groups, func(g infra.NodeGroup) bool { return g.Count > 0 && len(g.Labels) > 0 }),
 	}
 	placement, err := p.host.Place(ctx, terms)
 	return terms, placement, err
@@ -161,6 +161,7 @@ func lacking(spec infra.Spec) string {
 	}
 	for _, group := range spec.Groups {
 		switch {
+		case group.Count == 0: // and no node can be added to it
 		case group.HostnameSuffix != "":
 			return "nodes whose hostname label differs from their name"
 		case group.AttachLimit != 0:

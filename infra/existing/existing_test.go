@@ -60,9 +60,9 @@ func TestWhatOnlyAClustersMakerCanArrangeIsUnsupported(t *testing.T) {
 	for _, spec := range []infra.Spec{
 		{Settings: infra.Settings{FeatureGates: map[string]bool{"A": true}}},
 		{Disks: &infra.Disks{Provisioner: "mine"}},
-		{Groups: []infra.NodeGroup{{AttachLimit: 1}}},
-		{Groups: []infra.NodeGroup{{HostnameSuffix: "-x"}}},
-		{Groups: []infra.NodeGroup{{DriverStopped: true}}},
+		{Groups: []infra.NodeGroup{{Count: 1, AttachLimit: 1}}},
+		{Groups: []infra.NodeGroup{{Count: 1, HostnameSuffix: "-x"}}},
+		{Groups: []infra.NodeGroup{{Count: 1, DriverStopped: true}}},
 	} {
 		g.Expect(p.Check(t.Context(), spec)).To(MatchError(errors.ErrUnsupported))
 	}

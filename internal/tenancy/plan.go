@@ -20,6 +20,7 @@ func (h *Host) Plan(ctx context.Context, terms Terms, placement *Placement) (str
 		"Cluster:\t" + h.server,
 		"Namespace:\t" + terms.Namespace() + ", created now and removed at the end with its volumes",
 		"Storage class:\t" + cmp.Or(terms.StorageClass, "none"),
+		"Other objects:\twhat a scenario or component adds outside it is labelled " + infra.LabelRun + ", and removed too",
 		"Nodes:",
 	}
 	for _, node := range placement.Nodes {
