@@ -65,7 +65,7 @@ func Trim(object state.Object) bool {
 		*o = storagev1.CSIDriver{ObjectMeta: trimMeta(o.ObjectMeta, nil), Spec: storagev1.CSIDriverSpec{AttachRequired: o.Spec.AttachRequired}}
 	case *appsv1.Deployment:
 		*o = appsv1.Deployment{ObjectMeta: trimMeta(o.ObjectMeta, nil), Status: o.Status, Spec: appsv1.DeploymentSpec{
-			Replicas: o.Spec.Replicas, Strategy: o.Spec.Strategy, ProgressDeadlineSeconds: o.Spec.ProgressDeadlineSeconds,
+			Replicas: o.Spec.Replicas, Strategy: o.Spec.Strategy,
 			Template: trimTemplate(&o.Spec.Template),
 		}}
 	case *appsv1.ReplicaSet:

@@ -21,6 +21,7 @@ type Cluster struct {
 
 	users       func() map[string][]*corev1.Pod
 	events      func() map[string][]*corev1.Event
+	podsByUID   func() map[string]*corev1.Pod
 	claimOf     func() map[string]*corev1.PersistentVolumeClaim
 	attachments func() attachments
 	labelled    func() map[label][]*corev1.Node
@@ -37,6 +38,7 @@ func Join(s *state.State) *Cluster {
 	c.sortedNodes = sync.OnceValue(s.Nodes.Sorted)
 	c.users = sync.OnceValue(c.indexUsers)
 	c.events = sync.OnceValue(c.indexEvents)
+	c.podsByUID = sync.OnceValue(c.indexPodsByUID)
 	c.claimOf = sync.OnceValue(c.indexClaims)
 	c.attachments = sync.OnceValue(c.indexAttachments)
 	c.labelled = sync.OnceValue(c.indexLabels)

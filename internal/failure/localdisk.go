@@ -15,36 +15,44 @@ import (
 const noProvisioner = "kubernetes.io/no-provisioner"
 
 func diskHeldByMount(c *Cluster) []Match {
-	if len(c.Reclaims) == 0 {
-		return nil
-	}
-	byUID := map[string]*corev1.Pod{}
-	for _, pod := range c.Pods {
-		if pod.UID != "" {
-			byUID[string(pod.UID)] = pod
-		}
-	}
-	found := drafts{}
+	var matches []Match
 	for _, name := range slices.Sorted(maps.Keys(c.Reclaims)) {
-		reclaim, volume := c.Reclaims[name], c.Volumes[name]
-		if reclaim.Wiped || reclaim.Refused == "" && len(reclaim.Holders) == 0 || volume == nil || !Released(volume) {
-			continue
+		if reclaim, volume := c.Reclaims[name], c.Volumes[name]; reclaim.Refused != "" && volume != nil && Released(volume) {
+			matches = append(matches, c.Held(volume, reclaim))
 		}
-		d := found.of(name)
+	}
+	return matches
+}
+
+// Held describes a disk that could not be wiped. Its volume may be nil.
+func (c *Cluster) Held(volume *corev1.PersistentVolume, reclaim api.Reclaim) Match {
+	found := drafts{}
+	d := found.of("")
+	if volume != nil {
 		d.volume(volume)
 		if nodes := c.NodesFor(volume); len(nodes) == 1 {
 			d.node(nodes[0].Name)
 		}
-		d.quote(strings.TrimSpace(reclaim.Output))
-		for _, holder := range reclaim.Holders {
-			pod := byUID[holder.PodUID]
-			if pod != nil {
-				d.holder(pod)
-			}
-			d.quote(DescribeHolder(holder, pod))
+	}
+	d.quote(strings.TrimSpace(reclaim.Output))
+	for _, holder := range reclaim.Holders {
+		pod := c.podsByUID()[holder.PodUID]
+		if pod != nil {
+			d.holder(pod)
+		}
+		d.quote(describeHolder(holder, pod))
+	}
+	return found.matches()[0]
+}
+
+func (c *Cluster) indexPodsByUID() map[string]*corev1.Pod {
+	pods := map[string]*corev1.Pod{}
+	for _, pod := range c.Pods {
+		if pod.UID != "" {
+			pods[string(pod.UID)] = pod
 		}
 	}
-	return found.matches()
+	return pods
 }
 
 // Released reports whether a volume's claim is gone and the volume has not been reclaimed.
@@ -52,9 +60,9 @@ func Released(volume *corev1.PersistentVolume) bool {
 	return volume.Status.Phase == corev1.VolumeReleased || volume.Status.Phase == corev1.VolumeFailed
 }
 
-// DescribeHolder gives what is known of a disk's holder in one line. The pod may be nil.
-func DescribeHolder(holder api.Holder, pod *corev1.Pod) string {
-	text := "held by a process"
+// describeHolder gives what is known of a disk's holder in one line. The pod may be nil.
+func describeHolder(holder api.Holder, pod *corev1.Pod) string {
+	text := "held by a mount"
 	if holder.PID != 0 {
 		text = fmt.Sprint("held by process ", holder.PID)
 	}

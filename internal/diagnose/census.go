@@ -1,0 +1,84 @@
+package diagnose
+
+import (
+	"regexp"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubewedge/wedge/internal/dump"
+	"github.com/kubewedge/wedge/internal/failure"
+)
+
+// A census says what a Node's absence from the input proves.
+type census struct {
+	// whole is set if the input seems to hold every Node, and counted if the scheduler agrees.
+	whole, counted bool
+	// labelled is set if the Nodes came with their labels.
+	labelled bool
+	removed  map[string]bool
+}
+
+var (
+	nodeCount   = regexp.MustCompile(`^0/(\d+) nodes are available`)
+	nodeMissing = regexp.MustCompile(`\bnodes? "([^"]+)" not found`)
+)
+
+func (q *inquiry) takeCensus() census {
+	c := census{labelled: len(q.Nodes) > 0, removed: map[string]bool{}}
+	for _, node := range q.Nodes {
+		c.labelled = c.labelled && (len(node.Labels) > 0 || q.dump.DetailOf(node) != dump.Row)
+	}
+	remove := func(name string) {
+		if q.Nodes[name] == nil {
+			c.removed[name] = true
+		}
+	}
+	for name := range q.dump.NotFound {
+		remove(name)
+	}
+	for _, event := range q.Events {
+		if event.Reason == "RemovingNode" || event.Reason == "DeletingNode" {
+			remove(event.InvolvedObject.Name)
+		} else if found := nodeMissing.FindStringSubmatch(event.Message); found != nil && event.Reason != "FailedScheduling" {
+			remove(found[1])
+		}
+	}
+	partial, fewest := false, -1
+	for _, pod := range q.Pods {
+		// The pods of a deleted Node are collected within a minute.
+		if node := pod.Spec.NodeName; pod.Status.Phase == corev1.PodRunning && pod.DeletionTimestamp == nil && node != "" {
+			partial = partial || q.Nodes[node] == nil && !c.removed[node]
+		}
+		message, _ := q.Refusal(pod)
+		if found := nodeCount.FindStringSubmatch(message); found != nil {
+			if count, err := strconv.Atoi(found[1]); err == nil && (fewest < 0 || count < fewest) {
+				fewest = count
+			}
+		}
+	}
+	// The scheduler may have counted before the removals.
+	partial = partial || fewest > len(q.Nodes)+len(c.removed)
+	c.counted = !partial && fewest >= len(q.Nodes) && len(q.Nodes) > 0
+	c.whole = c.counted || !partial && q.dump.NodesListed
+	return c
+}
+
+// believe says how sure a match is, or that it must be dropped because its Node may merely be missing from the input.
+func (q *inquiry) believe(match failure.Match) (Certainty, bool) {
+	switch {
+	case !match.FromAbsence, q.census.removed[match.Node], q.census.counted:
+		return Certain, true
+	case q.census.whole:
+		return Likely, true
+	}
+	return "", false
+}
+
+// confirmGone is the command that makes a likely absence certain.
+func confirmGone(certainty Certainty, node string) []string {
+	if certainty == Certain {
+		return nil
+	}
+	return []string{kubectl("", "get", "node/"+word(node))}
+}
