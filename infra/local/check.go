@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/clusterspec"
 	"github.com/kubewedge/wedge/internal/diskservice"
 	"github.com/kubewedge/wedge/internal/guest/boot"
 	"github.com/kubewedge/wedge/internal/guest/cgroup"
@@ -40,10 +41,10 @@ type host struct {
 }
 
 func (p provider) Check(ctx context.Context, spec infra.Spec) error {
-	if err := validate(spec); err != nil {
+	if err := errors.Join(clusterspec.Check(spec, maxNodes-1), checkProvisioner(spec.Disks)); err != nil {
 		return err
 	}
-	version, err := versionOf(spec)
+	version, err := clusterspec.Version(spec)
 	if err != nil {
 		return err
 	}
@@ -65,6 +66,20 @@ func (p provider) Check(ctx context.Context, spec infra.Spec) error {
 		h.containerd = string(said)
 	}
 	return h.admits(spec, version)
+}
+
+func checkProvisioner(disks *infra.Disks) error {
+	if disks == nil || disks.Provisioner == "" {
+		return nil
+	}
+	path, err := filepath.Abs(disks.Provisioner)
+	if err == nil {
+		_, err = exec.LookPath(path)
+	}
+	if err != nil {
+		return fmt.Errorf("the provisioner cannot be run: %w", err)
+	}
+	return nil
 }
 
 // The first minor versions of Kubernetes that run on cgroup v2, and that speak

@@ -39,7 +39,7 @@ type cluster struct {
 	record  record
 	release release
 	nodes   []*node
-	images  []storedImage
+	images  map[string]*storedImage
 	deleted bool
 }
 

@@ -52,6 +52,27 @@ func TestCluster(t *testing.T) {
 			f.Expect(lines.Scan()).To(BeTrue(), "the log ended: %v", lines.Err())
 		}
 	})
+	// The probe has no TLS, and it is its own answer that the API server then complains of.
+	const answered = "server gave HTTP response to HTTPS client"
+	t.Run("the API server reaches webhooks", func(t *testing.T) {
+		f := f.in(t)
+		f.apply(`{"apiVersion": "admissionregistration.k8s.io/v1", "kind": "ValidatingWebhookConfiguration", "metadata": {"name": "probe"},
+			"webhooks": [{"name": "probe.wedge.dev", "sideEffects": "None", "admissionReviewVersions": ["v1"],
+				"clientConfig": {"service": {"namespace": "default", "name": "server", "port": 8080}},
+				"rules": [{"operations": ["CREATE"], "apiGroups": [""], "apiVersions": ["v1"], "resources": ["limitranges"]}]}]}`)
+		f.Eventually(func() error {
+			limits := &corev1.LimitRange{ObjectMeta: metav1.ObjectMeta{Name: "any"}}
+			_, err := f.client.CoreV1().LimitRanges("default").Create(t.Context(), limits, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+			return err
+		}).Should(MatchError(ContainSubstring(answered)))
+	})
+	t.Run("the API server reaches aggregated APIs", func(t *testing.T) {
+		f := f.in(t)
+		f.apply(`{"apiVersion": "apiregistration.k8s.io/v1", "kind": "APIService", "metadata": {"name": "v1.probe.wedge.dev"},
+			"spec": {"group": "probe.wedge.dev", "version": "v1", "groupPriorityMinimum": 1, "versionPriority": 1, "insecureSkipTLSVerify": true,
+				"service": {"namespace": "default", "name": "server", "port": 8080}}}`)
+		f.Eventually(f.kubectl).WithArguments("get", "--raw=/apis/apiregistration.k8s.io/v1/apiservices/v1.probe.wedge.dev").Should(ContainSubstring(answered))
+	})
 	t.Run("no machine has a route out", func(t *testing.T) {
 		f := f.in(t)
 		for _, machine := range []string{f.ControlPlane(), "system", "a-1"} {

@@ -11,8 +11,10 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/clusterspec"
 	"github.com/kubewedge/wedge/internal/guest/cgroup"
 )
 
@@ -20,7 +22,7 @@ import (
 const cleanupTimeout = time.Minute
 
 func (p provider) Create(ctx context.Context, spec infra.Spec) (infra.Cluster, error) {
-	if err := validateName(spec.Name); err != nil {
+	if err := clusterspec.CheckName(spec.Name, validation.DNS1123LabelMaxLength); err != nil {
 		return nil, err
 	}
 	programs, err := p.fetch(ctx, spec)
@@ -73,7 +75,7 @@ func (c *cluster) enrolNodes(context.Context) error {
 	if err != nil {
 		return err
 	}
-	c.images = []storedImage{sandbox}
+	c.images = map[string]*storedImage{sandbox.name: &sandbox}
 	if _, err := c.enrol(infra.NodeGroup{}); err != nil {
 		return err
 	}

@@ -128,6 +128,13 @@ func (f *fixture) kubectl(args ...string) (string, error) {
 	return string(out), err
 }
 
+func (f *fixture) apply(manifest string) {
+	f.t.Helper()
+	file := filepath.Join(f.t.TempDir(), "manifest.json")
+	f.Expect(os.WriteFile(file, []byte(manifest), 0o600)).To(Succeed())
+	f.Expect(f.kubectl("create", "--validate=false", "--filename="+file)).To(ContainSubstring("created"))
+}
+
 // ask runs the probe in a pod.
 func (f *fixture) ask(pod, verb, target string) (string, error) {
 	return f.kubectl("exec", pod, "--", "/probe", verb, target)

@@ -8,9 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 
@@ -30,11 +30,7 @@ func (c *cluster) LoadImage(ctx context.Context, archive string) (string, error)
 	if err != nil {
 		return "", fmt.Errorf("loading the image archive %s: %w", archive, err)
 	}
-	c.mu.Lock()
-	before := slices.Clone(c.images)
-	c.images = append(withoutImage(c.images, stored.name), stored)
-	c.mu.Unlock()
-
+	replaced := c.offerImage(stored.name, &stored)
 	err = c.onEachNode(func(ctx context.Context, n *node) error {
 		if !n.on.Load() {
 			return nil // It catches up when it boots.
@@ -43,16 +39,21 @@ func (c *cluster) LoadImage(ctx context.Context, archive string) (string, error)
 	})(ctx)
 	if err != nil {
 		// An archive that containerd refuses must not stop later nodes from booting.
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.images = append(withoutImage(c.images, stored.name), slices.DeleteFunc(before, func(i storedImage) bool { return i.name != stored.name })...)
+		c.offerImage(stored.name, replaced)
 		return "", fmt.Errorf("loading the image archive %s: %w", archive, err)
 	}
 	return stored.name, nil
 }
 
-func withoutImage(images []storedImage, name string) []storedImage {
-	return slices.DeleteFunc(images, func(i storedImage) bool { return i.name == name })
+// offerImage sets which image, if any, nodes get under a name, and returns the one before it.
+func (c *cluster) offerImage(name string, image *storedImage) (replaced *storedImage) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	replaced, c.images[name] = c.images[name], image
+	if image == nil {
+		delete(c.images, name)
+	}
+	return replaced
 }
 
 func (c *cluster) storeImage(archive string) (storedImage, error) {
@@ -88,7 +89,7 @@ func (c *cluster) importImages(ctx context.Context, n *node) error {
 		return err
 	}
 	c.mu.Lock()
-	images := slices.Clone(c.images)
+	images := maps.Clone(c.images)
 	c.mu.Unlock()
 	for _, image := range images {
 		if n.images[image.name] == image.digest {

@@ -13,8 +13,10 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/clusterspec"
 	"github.com/kubewedge/wedge/internal/guest/cgroup"
 )
 
@@ -143,7 +145,7 @@ func (provider) List(ctx context.Context) ([]infra.Listing, error) {
 
 // Remove does nothing if there is no such cluster.
 func (provider) Remove(ctx context.Context, name string) error {
-	if err := validateName(name); err != nil {
+	if err := clusterspec.CheckName(name, validation.DNS1123LabelMaxLength); err != nil {
 		return err
 	}
 	dir := stateOf(name)

@@ -9,7 +9,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubewedge/wedge/internal/guest/api"
 	"github.com/kubewedge/wedge/internal/kubeversion"
@@ -20,39 +19,20 @@ func (c *cluster) join(ctx context.Context, n *node) error {
 	if err := c.startKubelet(ctx, n); err != nil {
 		return err
 	}
-	if err := c.assignPodRange(ctx, n); err != nil {
-		return err
-	}
-	if c.disks != nil {
-		if err := c.disks.AddNode(ctx, n.Node, n.group); err != nil {
-			return err
-		}
-	}
-	if err := c.awaitReady(ctx, n); err != nil {
-		return err
-	}
-	return c.awaitNode(ctx, n, isUntainted)
+	return together(
+		func(ctx context.Context) error { return c.installDriver(ctx, n) },
+		inOrder(
+			func(ctx context.Context) error { return c.awaitReady(ctx, n) },
+			func(ctx context.Context) error { return c.awaitNode(ctx, n, isUntainted) },
+		),
+	)(ctx)
 }
 
-// assignPodRange records the range that the node's network already has. An old
-// kubelet answers with one early status report, which saves ten seconds if by
-// then it has all that it needs to be Ready; its CSINode comes last.
-func (c *cluster) assignPodRange(ctx context.Context, n *node) error {
-	err := c.awaitNode(ctx, n, func(object *corev1.Node) error {
-		if n.isReady(object) == nil {
-			return nil
-		}
-		_, err := c.client.StorageV1().CSINodes().Get(ctx, n.Name, metav1.GetOptions{})
-		return err
-	})
-	if err != nil {
-		return err
+func (c *cluster) installDriver(ctx context.Context, n *node) error {
+	if c.disks == nil {
+		return nil
 	}
-	patch := fmt.Appendf(nil, `{"spec": {"podCIDR": %q}}`, podRangeOf(n.number))
-	if _, err := c.client.CoreV1().Nodes().Patch(ctx, n.Name, types.MergePatchType, patch, metav1.PatchOptions{}); err != nil {
-		return fmt.Errorf("giving %s its pod range: %w", n.Name, err)
-	}
-	return nil
+	return c.disks.AddNode(ctx, n.Node, n.group)
 }
 
 // startKubelet also serves to replace a running kubelet, and kube-proxy, with the node's release.

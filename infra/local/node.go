@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/clusterspec"
 	"github.com/kubewedge/wedge/internal/guest/api"
 	"github.com/kubewedge/wedge/internal/guest/boot"
 	"github.com/kubewedge/wedge/internal/pki"
@@ -36,8 +37,6 @@ type node struct {
 	release release
 	images  map[string]string // digests, by name
 }
-
-func nodeName(group string, ordinal int) string { return group + "-" + strconv.Itoa(ordinal) }
 
 func (n *node) address() string { return machineAddress(n.number).Addr().String() }
 
@@ -64,7 +63,7 @@ func (c *cluster) enrol(group infra.NodeGroup) (*node, error) {
 				ordinal++
 			}
 		}
-		n.Node = infra.Node{Name: nodeName(group.Name, ordinal), Role: infra.RoleWorker, Group: group.Name, Zone: group.Zone}
+		n.Node = infra.Node{Name: clusterspec.NodeName(group.Name, ordinal), Role: infra.RoleWorker, Group: group.Name, Zone: group.Zone}
 	}
 	n.machine = newMachine(n.Name, filepath.Join(c.controlPlane.root, n.dir()))
 	c.nodes = append(c.nodes, n)

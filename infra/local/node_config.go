@@ -5,14 +5,12 @@ package local
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"time"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/clusterspec"
 	"github.com/kubewedge/wedge/internal/guest/api"
 	"github.com/kubewedge/wedge/internal/kubeversion"
 )
@@ -72,7 +70,7 @@ func kubeletService(spec infra.Spec, r release, n *node) api.Service {
 		"--config=" + kubeletConfigFile,
 		"--kubeconfig=" + kubeconfigFile(api.Kubelet),
 		"--node-ip=" + n.address(),
-		"--node-labels=" + nodeLabels(spec.Run, r.Version, n.Node, n.group).String(),
+		"--node-labels=" + clusterspec.Labels(spec.Run, r.Version, n.Node, n.group).String(),
 		"--v=2",
 	}
 	if !r.AtLeast(19) {
@@ -84,21 +82,11 @@ func kubeletService(spec infra.Spec, r release, n *node) api.Service {
 	if !r.AtLeast(27) {
 		flags = append(flags, "--container-runtime-endpoint=unix://"+containerdSocket)
 	}
-	return api.Service{Name: api.Kubelet, Kubeconfig: kubeconfigFile(api.Kubelet), Command: command(spec.Settings, r, api.Kubelet, flags)}
-}
-
-func nodeLabels(run string, version kubeversion.Version, n infra.Node, group infra.NodeGroup) labels.Set {
-	set := labels.Set{infra.LabelRun: run, infra.LabelRole: n.Role, infra.LabelGroup: n.Group, infra.LabelZone: n.Zone}
-	// Parts of the scheduler and of the volume plugins knew only the old label.
-	if !version.AtLeast(21) {
-		set[corev1.LabelFailureDomainBetaZone] = n.Zone
+	return api.Service{
+		Name: api.Kubelet, Kubeconfig: kubeconfigFile(api.Kubelet), Command: command(spec.Settings, r, api.Kubelet, flags),
+		// Old kubelets look for EC2's metadata service wherever they run.
+		Env: []string{"AWS_EC2_METADATA_DISABLED=true"},
 	}
-	maps.DeleteFunc(set, func(_, value string) bool { return value == "" })
-	if group.HostnameSuffix != "" {
-		set[corev1.LabelHostname] = n.Name + group.HostnameSuffix
-	}
-	maps.Copy(set, group.Labels)
-	return set
 }
 
 // kubeletConfig has only the fields that wedge sets. Kubernetes' own type
@@ -161,19 +149,10 @@ func kubeletConfiguration(spec infra.Spec, version kubeversion.Version) ([]byte,
 	if err != nil {
 		return nil, err
 	}
-	return patched(text, spec.Settings.Kubelet)
-}
-
-func patched(config []byte, patches []string) ([]byte, error) {
-	for _, patch := range patches {
-		var fields map[string]json.RawMessage
-		if json.Unmarshal([]byte(patch), &fields) != nil || fields == nil {
-			return nil, fmt.Errorf("the kubelet setting %q is not a JSON object", patch)
-		}
-		var err error
-		if config, err = jsonpatch.MergePatch(config, []byte(patch)); err != nil {
-			return nil, fmt.Errorf("applying the kubelet setting %s: %w", patch, err)
+	for _, patch := range spec.Settings.Kubelet {
+		if text, err = jsonpatch.MergePatch(text, []byte(patch)); err != nil {
+			return nil, fmt.Errorf("applying the kubelet patch %s: %w", patch, err)
 		}
 	}
-	return config, nil
+	return text, nil
 }

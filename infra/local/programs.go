@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/binaries"
+	"github.com/kubewedge/wedge/internal/clusterspec"
 	"github.com/kubewedge/wedge/internal/guest/api"
 	"github.com/kubewedge/wedge/internal/guest/boot"
 	"github.com/kubewedge/wedge/internal/image"
@@ -58,7 +59,7 @@ func (p provider) fetch(ctx context.Context, spec infra.Spec) (got programs, err
 	if err := p.Check(ctx, spec); err != nil {
 		return got, err
 	}
-	version, err := versionOf(spec)
+	version, err := clusterspec.Version(spec)
 	if err != nil {
 		return got, err
 	}

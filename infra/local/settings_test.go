@@ -3,8 +3,6 @@
 package local
 
 import (
-	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -46,13 +44,12 @@ func TestAllThatASpecCanAskFor(t *testing.T) {
 	t.Run("the clock hastens a dead node's taint, and spares the living", func(t *testing.T) {
 		f := f.in(t)
 		f.Expect(f.PowerOff(t.Context(), "a-1")).To(Succeed())
-		began, advanced := time.Now(), time.Duration(0)
+		began := time.Now()
 		f.Eventually(func() (*corev1.Node, error) {
 			f.Expect(clockedCluster{f.cluster}.Advance(t.Context(), time.Second)).To(Succeed())
-			advanced += time.Second
 			return worker()
 		}).WithPolling(time.Second / 20).Should(HaveField("Spec.Taints", ContainElement(HaveField("Key", corev1.TaintNodeUnreachable))))
-		f.Expect(time.Since(began)).To(BeNumerically("<", advanced), "it was real time that did it")
+		f.Expect(time.Since(began)).To(BeNumerically("<", 35*time.Second), "real time alone takes 40 s or more")
 		f.Expect(f.client.CoreV1().Nodes().Get(t.Context(), "system", metav1.GetOptions{})).To(HaveField("Spec.Taints", BeEmpty()))
 	})
 	t.Run("a node's services come back with its power", func(t *testing.T) {
@@ -75,35 +72,4 @@ func TestABadFlagIsQuotedAndLeavesNothing(t *testing.T) {
 	_, err := New().Create(t.Context(), spec)
 	g.Expect(err).To(MatchError(And(ContainSubstring("kube-apiserver on control-plane keeps crashing"), ContainSubstring("--no-such-flag"))))
 	g.Expect(listing(g, spec.Name)).To(BeNil())
-}
-
-// BenchmarkCreate brings up three nodes, and reports the CPU time that the cluster took.
-func BenchmarkCreate(b *testing.B) {
-	g := patient(b)
-	g.Expect(New().Prepare(b.Context(), testSpec(2))).To(Succeed())
-	var cpu time.Duration
-	for b.Loop() {
-		made, err := New().Create(b.Context(), testSpec(2))
-		g.Expect(err).NotTo(HaveOccurred())
-		b.StopTimer()
-		cpu += cpuTime(made.(*cluster))
-		g.Expect(made.Delete(context.Background())).To(Succeed())
-		b.StartTimer()
-	}
-	b.ReportMetric(cpu.Seconds()/float64(b.N), "cpu-s/op")
-}
-
-func cpuTime(c *cluster) time.Duration {
-	for _, dir := range c.record.Cgroup {
-		var used time.Duration
-		v1, _ := os.ReadFile(filepath.Join(dir, "cpuacct.usage"))
-		if _, err := fmt.Sscan(string(v1), &used); err == nil {
-			return used
-		}
-		v2, _ := os.ReadFile(filepath.Join(dir, "cpu.stat"))
-		if _, err := fmt.Sscanf(string(v2), "usage_usec %d", &used); err == nil {
-			return used * time.Microsecond
-		}
-	}
-	return 0
 }

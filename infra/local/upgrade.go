@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/kubewedge/wedge/internal/guest/api"
 	"github.com/kubewedge/wedge/internal/kubeversion"
 )
 
@@ -56,7 +55,7 @@ func (c *cluster) UpgradeKubelet(ctx context.Context, name, version string) erro
 			return fmt.Errorf("%s is powered off", name)
 		}
 		if to.Minor < n.release.Minor {
-			return fmt.Errorf("the %s of %s cannot go back from %s to %s", api.Kubelet, name, n.release, to)
+			return fmt.Errorf("the kubelet of %s cannot go back from %s to %s", name, n.release, to)
 		}
 		r, err := fetchRelease(ctx, c.programs.cache, to)
 		if err != nil {

@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -20,6 +21,9 @@ import (
 	"github.com/kubewedge/wedge/internal/guest/agent"
 	"github.com/kubewedge/wedge/internal/guest/api"
 )
+
+// listenerFD follows the three standard streams.
+const listenerFD = 3
 
 // Init is a machine's first process, as [Launch] starts it. It runs the agent
 // as a child, since reaping orphans would steal the agent's exit statuses.
@@ -55,6 +59,7 @@ func bringUp() (<-chan error, error) {
 			os.Exit(0)
 		}
 	}()
+	closeStrayFiles()
 	if err := unix.Sethostname([]byte(m.Name)); err != nil {
 		return nil, fmt.Errorf("setting the host name: %w", err)
 	}
@@ -65,7 +70,7 @@ func bringUp() (<-chan error, error) {
 		return nil, fmt.Errorf("setting up the network: %w", err)
 	}
 	if m.outermost() {
-		inherited := os.NewFile(3, "listener")
+		inherited := os.NewFile(listenerFD, "listener")
 		listener, err := net.FileListener(inherited)
 		inherited.Close()
 		if err != nil {
@@ -74,6 +79,19 @@ func bringUp() (<-chan error, error) {
 		go forward(listener, m.Forward.String())
 	}
 	return startAgent()
+}
+
+// closeStrayFiles drops what the launcher itself inherited, such as a pipe or a
+// lock of its shell, which a kept machine would otherwise hold for good.
+func closeStrayFiles() {
+	open, _ := os.ReadDir("/proc/self/fd")
+	for _, entry := range open {
+		fd, _ := strconv.Atoi(entry.Name())
+		// All that this program opened is marked to close on exec.
+		if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); err == nil && fd > listenerFD && flags&unix.FD_CLOEXEC == 0 {
+			unix.Close(fd)
+		}
+	}
 }
 
 // startAgent returns once the agent listens.

@@ -4,7 +4,6 @@ package boot
 
 import (
 	"context"
-	"fmt"
 	"net"
 	"os"
 	"path/filepath"
@@ -18,7 +17,8 @@ import (
 
 // The methods that the agent has only on machines of this package.
 var (
-	// PowerOn launches a machine inside this one, and chooses its cgroup.
+	// PowerOn launches a machine inside this one, and chooses its cgroup. One
+	// that is already on is reset, since its caller may have given up on the last call.
 	PowerOn = api.Method[Machine, api.None]{Name: "power-on"}
 	// PowerOff kills such a machine, if it runs.
 	PowerOff = api.Method[api.Named, api.None]{Name: "power-off"}
@@ -63,7 +63,9 @@ func (r *rack) powerOn(ctx context.Context, m Machine) (none api.None, err error
 	s := r.lock(m.Name)
 	defer s.Unlock()
 	if s.running != nil {
-		return none, fmt.Errorf("%s is already on", m.Name)
+		if err := s.running.Kill(ctx); err != nil {
+			return none, err
+		}
 	}
 	if m.Cgroup, err = cgroup.Plan("machine-" + m.Name); err != nil {
 		return none, err

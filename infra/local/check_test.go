@@ -1,0 +1,68 @@
+//go:build linux
+
+package local
+
+import (
+	"errors"
+	"path/filepath"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/kubeversion"
+)
+
+func minor(n int) kubeversion.Version { return kubeversion.Version{Major: 1, Minor: n} }
+
+func TestWhatAHostAdmits(t *testing.T) {
+	same := func(*host) {}
+	v2 := func(h *host) { h.cgroupV2 = true }
+	containerd2 := func(h *host) { h.containerd = "containerd github.com/containerd/containerd/v2 v2.1.4 75cb2b7" }
+	noClock := func(h *host) { h.clock = func() error { return errors.New("ptrace is forbidden") } }
+	for name, c := range map[string]struct {
+		host        func(*host)
+		minor       int
+		spec        infra.Spec
+		refusal     string
+		unsupported bool
+	}{
+		"the oldest release":       {host: same, minor: 17},
+		"not root":                 {host: func(h *host) { h.root = false }, minor: 34, refusal: "needs root"},
+		"a program is missing":     {host: func(h *host) { h.missing = []string{"runc"} }, minor: 34, refusal: "cannot find runc (on Debian or Ubuntu: apt-get install"},
+		"no cgroups":               {host: func(h *host) { h.cgroups = errors.New("read-only") }, minor: 34, refusal: "read-only"},
+		"1.18 on cgroup v2":        {host: v2, minor: 18, refusal: "needs cgroup v1"},
+		"1.19 on cgroup v2":        {host: v2, minor: 19},
+		"1.22 on containerd 2":     {host: containerd2, minor: 22, refusal: "needs containerd 1.x"},
+		"1.23 on containerd 2":     {host: containerd2, minor: 23},
+		"disks on 1.19":            {host: same, minor: 19, spec: infra.Spec{Disks: &infra.Disks{}}, refusal: "1.20 or later", unsupported: true},
+		"disks on 1.20":            {host: same, minor: 20, spec: infra.Spec{Disks: &infra.Disks{}}},
+		"a clock that cannot work": {host: noClock, minor: 34, spec: infra.Spec{Clock: 10}, refusal: "ptrace is forbidden", unsupported: true},
+		"no need of that clock":    {host: noClock, minor: 34, spec: infra.Spec{Clock: 1}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := NewWithT(t)
+			h := host{root: true, containerd: "containerd github.com/containerd/containerd 1.6.20~ds1 1.6.20~ds1-1"}
+			c.host(&h)
+			err := h.admits(c.spec, minor(c.minor))
+			if c.refusal == "" {
+				g.Expect(err).NotTo(HaveOccurred())
+				return
+			}
+			g.Expect(err).To(MatchError(ContainSubstring(c.refusal)))
+			g.Expect(errors.Is(err, errors.ErrUnsupported)).To(Equal(c.unsupported))
+		})
+	}
+}
+
+func TestBadInputIsRefusedOnAnyHost(t *testing.T) {
+	g := NewWithT(t)
+	absent := filepath.Join(t.TempDir(), "absent")
+	g.Expect(New().Check(t.Context(), infra.Spec{Disks: &infra.Disks{Provisioner: absent}})).To(MatchError(ContainSubstring(absent)))
+	g.Expect(New().Check(t.Context(), infra.Spec{Groups: []infra.NodeGroup{{Name: "a", Count: maxNodes}}})).To(MatchError(errors.ErrUnsupported))
+	g.Expect(New().Check(t.Context(), infra.Spec{Kubernetes: "1.9.0"})).To(MatchError(ContainSubstring("1.9")))
+	for _, name := range []string{"", "..", "a/b", "Upper"} {
+		g.Expect(New().Create(t.Context(), infra.Spec{Name: name})).Error().To(MatchError(ContainSubstring("cannot name a cluster")))
+		g.Expect(provider{}.Remove(t.Context(), name)).To(MatchError(ContainSubstring("cannot name a cluster")))
+	}
+}

@@ -1,0 +1,74 @@
+//go:build linux
+
+package local
+
+import (
+	"encoding/json"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/guest/api"
+)
+
+func configFor(g *WithT, spec infra.Spec) (config kubeletConfig) {
+	text, err := kubeletConfiguration(spec, minor(34))
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(json.Unmarshal(text, &config)).To(Succeed())
+	return config
+}
+
+func TestRealTimeKeepsStockTimers(t *testing.T) {
+	g := NewWithT(t)
+	for _, clock := range []int{0, 1} {
+		spec := infra.Spec{Clock: clock}
+		g.Expect(kubeletConfiguration(spec, minor(34))).NotTo(Or(ContainSubstring("nodeLease"), ContainSubstring("nodeStatus")))
+		g.Expect(controllerManagerService(spec, release{}).FastClock).To(BeFalse())
+	}
+}
+
+func TestHeartbeatsKeepPaceWithTheClock(t *testing.T) {
+	g := NewWithT(t)
+	for rate := 2; rate <= 40; rate++ {
+		spec := infra.Spec{Clock: rate}
+		// A lease is renewed four times in its duration, and a node is given up after 40 s.
+		g.Expect(configFor(g, spec).NodeLeaseDurationSeconds*rate).To(And(BeNumerically(">", 0), BeNumerically("<=", 40)), "rate %d", rate)
+		g.Expect(schedulerService(spec, release{}).FastClock).To(BeTrue())
+		g.Expect(kubeletService(spec, release{}, &node{}).FastClock).To(BeFalse())
+	}
+}
+
+func TestSettingsComeLast(t *testing.T) {
+	g := NewWithT(t)
+	spec := infra.Spec{Settings: infra.Settings{
+		Flags:        map[string][]string{api.Scheduler: {"--v=5"}},
+		FeatureGates: map[string]bool{"Gate": false},
+		Kubelet:      []string{`{"clusterDomain": "first"}`, `{"clusterDomain": "second", "evictionHard": null}`},
+	}}
+	command := schedulerService(spec, release{}).Command
+	g.Expect(command[len(command)-2:]).To(Equal([]string{"--feature-gates=Gate=false", "--v=5"}))
+	g.Expect(apiServerService(spec, release{}).Command).To(And(ContainElement("--feature-gates=Gate=false"), Not(ContainElement("--v=5"))))
+	g.Expect(configFor(g, spec)).To(And(
+		HaveField("ClusterDomain", "second"), HaveField("EvictionHard", BeEmpty()), HaveField("FeatureGates", HaveKeyWithValue("Gate", false)),
+	))
+}
+
+func TestEveryNodeHasAddressesOfItsOwn(t *testing.T) {
+	g := NewWithT(t)
+	for number := 1; number <= maxNodes; number++ {
+		address, pods := machineAddress(number).Addr(), podRangeOf(number)
+		g.Expect(controlPlaneAddress.Contains(address.Next())).To(BeTrue(), "%s is the broadcast address, or beyond it", address)
+		g.Expect(machineAddress(number - 1).Addr().Less(address)).To(BeTrue())
+		g.Expect(podRange.Contains(pods.Addr()) && podRangeOf(number-1).Addr().Less(pods.Addr())).To(BeTrue())
+	}
+}
+
+func TestLastWords(t *testing.T) {
+	g := NewWithT(t)
+	const restart = "wedge-agent: kubelet ended (exit status 1); starting it again in 1s\n"
+	g.Expect(lastWords("Error: unknown flag: --x\nUsage:\n1\n2\n3\n4\n5\n" + restart)).To(Equal("Error: unknown flag: --x"))
+	g.Expect(lastWords("F0101 old\nF0102 new\ngoroutine 1\n")).To(Equal("F0102 new"))
+	g.Expect(lastWords("1\n2\n3\n4\n5\n6\n" + restart)).To(Equal("2\n3\n4\n5\n6"))
+	g.Expect(lastWords("")).To(BeEmpty())
+}

@@ -1,0 +1,45 @@
+//go:build cluster && linux
+
+package local
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+)
+
+// BenchmarkCreate brings up three nodes, and reports the CPU time that the cluster took.
+func BenchmarkCreate(b *testing.B) {
+	g := patient(b)
+	g.Expect(New().Prepare(b.Context(), testSpec(2))).To(Succeed())
+	var cpu time.Duration
+	for b.Loop() {
+		made, err := New().Create(b.Context(), testSpec(2))
+		g.Expect(err).NotTo(HaveOccurred())
+		b.StopTimer()
+		cpu += cpuTime(made.(*cluster))
+		g.Expect(made.Delete(context.Background())).To(Succeed())
+		b.StartTimer()
+	}
+	b.ReportMetric(cpu.Seconds()/float64(b.N), "cpu-s/op")
+}
+
+func cpuTime(c *cluster) time.Duration {
+	for _, dir := range c.record.Cgroup {
+		var used time.Duration
+		v1, _ := os.ReadFile(filepath.Join(dir, "cpuacct.usage"))
+		if _, err := fmt.Sscan(string(v1), &used); err == nil {
+			return used
+		}
+		v2, _ := os.ReadFile(filepath.Join(dir, "cpu.stat"))
+		if _, err := fmt.Sscanf(string(v2), "usage_usec %d", &used); err == nil {
+			return used * time.Microsecond
+		}
+	}
+	return 0
+}
