@@ -48,9 +48,7 @@ func (r *reader) stream(ctx context.Context, name string, in io.Reader, whole *i
 	}
 	text, ok := decodeText(head, in)
 	if !ok {
-		if depth == 0 {
-			r.warn("%s is not text, gzip, tar or zip, and was left out", name)
-		}
+		r.warn("%s is not text, gzip, tar or zip, and was left out", name)
 		return nil
 	}
 	return r.scan(newSource(name, text))

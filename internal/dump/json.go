@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-var jsonOpening = regexp.MustCompile(`^(?:\[\s*)?(?:\{\s*(?:$|"|[a-zA-Z]+: )|$)`)
+var jsonOpening = regexp.MustCompile(`^(?:\[\s*)*(?:\{\s*(?:$|"|[a-zA-Z]+: )|$)`)
 
 func opensJSON(text string) bool {
 	return (text[0] == '{' || text[0] == '[') && jsonOpening.MatchString(text[:min(len(text), 200)])
@@ -148,7 +148,7 @@ func (s *scanner) peekIfOutdented() string {
 
 // flow takes one value in JSON, or in YAML's flow style.
 func (s *scanner) flow(data []byte, number int) error {
-	if data[0] != '{' {
+	if data = bytes.TrimSpace(data); !bytes.HasPrefix(data, []byte("{")) {
 		return nil
 	}
 	var head head

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
+	"runtime/debug"
 )
 
 // The limits on input. docs/support.md states them.
@@ -73,4 +75,15 @@ func (m *meter) count(ctx context.Context, total *int64, in io.Reader) io.Reader
 		*total += int64(n)
 		return n, err
 	})
+}
+
+// Economise makes the collector work harder as the process nears 1 GiB, where
+// it would otherwise let garbage double what a large dump needs. It returns the
+// function that undoes this, and leaves a limit from GOMEMLIMIT alone.
+func Economise() (undo func()) {
+	before := debug.SetMemoryLimit(-1)
+	if before == math.MaxInt64 {
+		debug.SetMemoryLimit(850 << 20)
+	}
+	return func() { debug.SetMemoryLimit(before) }
 }
