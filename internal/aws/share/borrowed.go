@@ -32,7 +32,6 @@ func (f *borrowedFleet) architecture() string             { return f.placement.A
 func (f *borrowedFleet) zone(name string) (string, error) { return f.placement.Zone(name) }
 
 func (f *borrowedFleet) muster(ctx context.Context) (err error) {
-	f.lost = map[string]int{}
 	if f.placement, err = f.host.Place(ctx, f.terms()); err != nil {
 		return err
 	}
@@ -172,17 +171,22 @@ func (f *borrowedFleet) noteStop(ctx context.Context, machine instance.Instance)
 	return instance.Borrow(ctx, f.account, f.site.Owner, machine.ID, instance.NoteStopped)
 }
 
-// shrinks takes back only what the trial added. Any other loss is left for the
-// group, or Karpenter, to make good.
-func (f *borrowedFleet) shrinks(ctx context.Context, machine instance.Instance) (bool, error) {
+// letGo shrinks a group only by what the trial added. Any other loss is left
+// for the group, or Karpenter, to make good.
+func (f *borrowedFleet) letGo(ctx context.Context, machine instance.Instance) error {
 	f.sizing.Lock()
 	defer f.sizing.Unlock()
-	group, err := instance.DescribeGroup(ctx, f.account, machine.Group())
-	if err != nil || group.Surplus() > 0 {
-		return err == nil, err
+	if name := machine.Group(); name != "" {
+		group, err := instance.DescribeGroup(ctx, f.account, name)
+		if err != nil {
+			return err
+		}
+		if group.Tags[account.TagBorrower] == f.site.Run && group.Surplus() > 0 {
+			return instance.Detach(ctx, f.account, name, machine.ID)
+		}
 	}
 	f.lost[machine.Zone]++
-	return false, nil
+	return nil
 }
 
 // heal goes by the notes in AWS, so it serves after a crash too.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"sync/atomic"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	ekstypes "github.com/aws/aws-sdk-go-v2/service/eks/types"
@@ -27,7 +26,6 @@ type connection struct {
 	kubeconfig string
 	client     kubernetes.Interface
 	host       *tenancy.Host
-	closing    atomic.Bool
 }
 
 func connect(ctx context.Context, a *account.Account, name, wedge string) (*connection, error) {

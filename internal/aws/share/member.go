@@ -25,8 +25,8 @@ type fleet interface {
 	grow(context.Context, infra.NodeGroup) (*corev1.Node, error)
 	// permit is asked before each change to an instance.
 	permit(context.Context, *member, instance.Instance, change) error
-	// shrinks says whether the instance is to leave its Auto Scaling group before it is terminated.
-	shrinks(context.Context, instance.Instance) (bool, error)
+	// letGo comes before an instance is terminated, and settles whether it will be replaced.
+	letGo(context.Context, instance.Instance) error
 	// heal brings back the nodes that are stopped or cut off.
 	heal(context.Context) error
 	// disband leaves the cluster as it was before any trial.

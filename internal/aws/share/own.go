@@ -34,8 +34,6 @@ type ownFleet struct {
 	zoneNames []string
 }
 
-func newOwnFleet(s *Share) fleet { return &ownFleet{Share: s, scalingGroups: map[string]string{}} }
-
 func (f *ownFleet) architecture() string {
 	if f.site.Machine.ARM {
 		return "arm64"
@@ -129,7 +127,14 @@ func (f *ownFleet) permit(_ context.Context, m *member, machine instance.Instanc
 	return nil
 }
 
-func (f *ownFleet) shrinks(context.Context, instance.Instance) (bool, error) { return true, nil }
+func (f *ownFleet) letGo(ctx context.Context, machine instance.Instance) error {
+	if machine.Group() == "" {
+		return nil // An earlier attempt got this far.
+	}
+	f.sizing.Lock()
+	defer f.sizing.Unlock()
+	return instance.Detach(ctx, f.account, machine.Group(), machine.ID)
+}
 
 func (f *ownFleet) heal(ctx context.Context) error {
 	var errs []error

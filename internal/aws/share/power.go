@@ -19,14 +19,8 @@ func (s *Share) Terminate(ctx context.Context, node string) error {
 	if err != nil {
 		return err
 	}
-	if group := machine.Group(); group != "" {
-		shrinks, err := s.fleet.shrinks(ctx, machine)
-		if shrinks {
-			err = instance.Detach(ctx, s.account, group, machine.ID)
-		}
-		if err != nil {
-			return err
-		}
+	if err := s.fleet.letGo(ctx, machine); err != nil {
+		return err
 	}
 	manner := instance.Hard
 	if s.rules.GracefulShutdown {

@@ -40,6 +40,9 @@ type Share struct {
 
 	mu      sync.Mutex
 	members []*member
+
+	deleting sync.Mutex
+	deleted  bool
 }
 
 var _ interface {
@@ -76,8 +79,10 @@ func Open(ctx context.Context, a *account.Account, at site.Site, rules Rules, sp
 	if s.connection, err = connect(ctx, a, cluster.Name, rules.Wedge); err != nil {
 		return nil, err
 	}
-	if s.fleet = newOwnFleet(s); at.Adopted {
-		s.fleet = &borrowedFleet{Share: s}
+	if at.Adopted {
+		s.fleet = &borrowedFleet{Share: s, lost: map[string]int{}}
+	} else {
+		s.fleet = &ownFleet{Share: s, scalingGroups: map[string]string{}}
 	}
 	if err := s.makeWhole(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("the cluster %s is not fit for a trial: %w", cluster.Name, err), s.close())
@@ -89,7 +94,7 @@ func Open(ctx context.Context, a *account.Account, at site.Site, rules Rules, sp
 		err = s.fleet.muster(ctx)
 	}
 	if err != nil {
-		return nil, errors.Join(err, s.Delete(context.WithoutCancel(ctx)))
+		return nil, errors.Join(err, s.Delete(context.WithoutCancel(ctx)), s.close())
 	}
 	return s, nil
 }
@@ -133,11 +138,17 @@ func (s *Share) LoadImage(ctx context.Context, archive string) (string, error) {
 	return remote.Push(ctx, s.account, s.site.Repository, archive)
 }
 
-// Delete gives the share back, and goes on after errors.
+// Delete gives the share back. It goes on after errors, and may then be called again.
 func (s *Share) Delete(ctx context.Context) error {
-	if !s.closing.CompareAndSwap(false, true) {
+	s.deleting.Lock()
+	defer s.deleting.Unlock()
+	if s.deleted {
 		return nil
 	}
 	// Claims go while the driver runs, and while their nodes can still unmount them.
-	return errors.Join(s.fleet.heal(ctx), s.Release(ctx), s.fleet.disband(ctx), s.removeVolumes(ctx), s.close())
+	if err := errors.Join(s.fleet.heal(ctx), s.Release(ctx), s.fleet.disband(ctx), s.removeVolumes(ctx)); err != nil {
+		return err
+	}
+	s.deleted = true
+	return s.close()
 }

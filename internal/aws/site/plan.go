@@ -176,7 +176,7 @@ func (p *Plan) String() string {
 		line("", "for each trial, its own nodes and volumes")
 		line("Cost", "roughly $%.2f an hour, with %d worker nodes", p.HourlyCost(), usualWorkers)
 	}
-	line("Removal", "when the run ends; failing that, by `wedge sweep --provider eks` after %s", p.Lifetime)
+	line("Removal", "when the run ends; failing that, by `wedge sweep --provider eks` after %.3g hours", p.Lifetime.Hours())
 	return text.String()
 }
 

@@ -21,6 +21,9 @@ type kind struct {
 }
 
 var (
+	borrowedInstances = kind{"changes to the instance", findBorrowedInstances, 10 * time.Minute}
+	borrowedGroups    = kind{"changes to the Auto Scaling group", findBorrowedGroups, 10 * time.Minute}
+
 	nodeGroups = kind{"node group", findNodeGroups, nodeGroupLimit}
 	instances  = kind{"instance", findInstances, 10 * time.Minute}
 	interfaces = kind{"network interface", findInterfaces, 5 * time.Minute}
@@ -31,8 +34,8 @@ var (
 
 // removalOrder puts each kind before those that it needs.
 var removalOrder = []kind{
-	{"loan of instance", findBorrowedInstances, 10 * time.Minute},
-	{"loan of Auto Scaling group", findBorrowedGroups, 10 * time.Minute},
+	borrowedInstances,
+	borrowedGroups,
 	nodeGroups,
 	instances,
 	// An interface that a node leaked holds the cluster's security group, which EKS would then leave behind.
@@ -48,11 +51,6 @@ var removalOrder = []kind{
 	{"VPC", findVPCs, 10 * time.Minute},
 	{"repository", findRepositories, time.Minute},
 	iamRoles,
-}
-
-// List finds what belongs to any run. It returns what it could find even with an error.
-func List(ctx context.Context, a *account.Account) ([]Resource, error) {
-	return list(ctx, a, removalOrder, func(Resource) bool { return true })
 }
 
 func list(ctx context.Context, a *account.Account, kinds []kind, chosen func(Resource) bool) ([]Resource, error) {
@@ -172,5 +170,5 @@ func (s Site) RemoveVolumes(ctx context.Context, a *account.Account, ids []strin
 
 // GiveBack restores the instances and groups that the run borrowed.
 func (s Site) GiveBack(ctx context.Context, a *account.Account) error {
-	return remove(ctx, a, removalOrder[:2], func(r Resource) bool { return r.Run == s.Run })
+	return remove(ctx, a, []kind{borrowedInstances, borrowedGroups}, func(r Resource) bool { return r.Run == s.Run })
 }

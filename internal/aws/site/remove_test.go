@@ -45,8 +45,9 @@ func TestRemoveTakesWhatLeakedAndLeavesWhatIsAnothers(t *testing.T) {
 	made := f.create("one")
 	f.Add(awstest.Thing{Kind: "vol", Tags: made.Tags(account.TagRun)})
 	f.Add(awstest.Thing{Kind: "profile", ID: "eks-left", Needs: []string{"wedge-one-node"}})
-	all, err := site.List(t.Context(), f.account)
+	runs, err := site.Runs(t.Context(), f.account)
 	f.Expect(err).NotTo(HaveOccurred())
+	all := runs[0].Resources
 	vpc := all[slices.IndexFunc(all, func(r site.Resource) bool { return r.Kind == "VPC" })].ID
 	f.Add(awstest.Thing{Kind: "eni", State: "available", Description: "Amazon EKS wedge-one-1-34", Needs: []string{vpc}})
 	theirs := f.Add(awstest.Thing{Kind: "eni", State: "available", Description: "someone's", Needs: []string{vpc}})
@@ -77,24 +78,16 @@ func TestInterfacesGoBeforeTheCluster(t *testing.T) {
 		HaveExactElements(HaveField("Action", "ec2:DeleteNetworkInterface"), HaveField("Action", "eks:DeleteCluster")))
 }
 
-func TestListKnowsRunsAndExpiriesFromTagsAlone(t *testing.T) {
+func TestRunsAndTheirExpiriesAreKnownFromTagsAlone(t *testing.T) {
 	f := start(t, awstest.Options{})
 	made := f.create("one")
 	f.Add(awstest.Thing{Kind: "vol", Tags: account.Tags{account.TagRun: "unreadable", account.TagExpires: "soon"}})
 	f.Add(awstest.Thing{Kind: "role", ID: "wedge-far-node", Tags: account.Tags{account.TagRun: "far", "wedge.dev/region": "eu-west-1"}})
 
-	all, err := site.List(t.Context(), f.account)
+	runs, err := site.Runs(t.Context(), f.account)
 	f.Expect(err).NotTo(HaveOccurred())
-	expired := func(at time.Time) (runs []string) {
-		for _, resource := range all {
-			if resource.Expired(at) {
-				runs = append(runs, resource.Run)
-			}
-		}
-		return slices.Compact(runs)
-	}
-	f.Expect(all).To(ContainElement(HaveField("Owner.Run", "unreadable")))
-	f.Expect(all).NotTo(ContainElement(HaveField("Owner.Run", "far")))
-	f.Expect(expired(made.Expires)).To(BeEmpty())
-	f.Expect(expired(made.Expires.Add(time.Second))).To(Equal([]string{"one"}))
+	f.Expect(runs).To(HaveExactElements(HaveField("Owner", made.Owner), HaveField("Owner", account.Owner{Run: "unreadable"})))
+	f.Expect(runs[0].Expired(made.Expires)).To(BeFalse())
+	f.Expect(runs[0].Expired(made.Expires.Add(time.Second))).To(BeTrue())
+	f.Expect(runs[1].Expired(made.Expires.AddDate(1, 0, 0))).To(BeFalse())
 }

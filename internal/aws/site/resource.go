@@ -10,9 +10,9 @@ import (
 
 // A Resource is one thing that a run made, or borrowed and has yet to give back.
 type Resource struct {
-	Kind string `json:"kind"`
-	ID   string `json:"id"`
-	account.Owner
+	Kind          string `json:"kind"`
+	ID            string `json:"id"`
+	account.Owner `json:"-"`
 
 	remove func(context.Context) error
 	// gone, if set, is the check for a removal that goes on after the call.
