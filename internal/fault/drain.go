@@ -40,7 +40,7 @@ func (in *Injector) drain(ctx context.Context, node string) error {
 }
 
 func (in *Injector) cordon(ctx context.Context, name string, cordoned bool) error {
-	return in.editNode(ctx, name, func(node *corev1.Node) { node.Spec.Unschedulable = cordoned })
+	return in.EditNode(ctx, name, func(node *corev1.Node) { node.Spec.Unschedulable = cordoned })
 }
 
 // evictFrom leaves other people's pods where they are.

@@ -8,26 +8,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/util/retry"
 
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/history"
 	"github.com/kubewedge/wedge/internal/taint"
 	"github.com/kubewedge/wedge/scenarios"
 )
-
-func (in *Injector) editNode(ctx context.Context, name string, edit func(*corev1.Node)) error {
-	nodes := in.Client.CoreV1().Nodes()
-	return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
-		node, err := nodes.Get(ctx, name, metav1.GetOptions{})
-		if err != nil {
-			return err
-		}
-		edit(node)
-		_, err = nodes.Update(ctx, node, metav1.UpdateOptions{})
-		return err
-	})
-}
 
 func (in *Injector) untilNode(ctx context.Context, name, what string, has func(*corev1.Node) bool) (string, error) {
 	return fmt.Sprintf("node %s has %s", name, what), in.History.Until(ctx, func(v *history.View) string {
@@ -56,7 +42,7 @@ func (f *tainting) inject(ctx context.Context) (err error) {
 	if f.node, err = f.in.victim(ctx, f.target); err != nil {
 		return err
 	}
-	return f.in.editNode(ctx, f.node, func(node *corev1.Node) {
+	return f.in.EditNode(ctx, f.node, func(node *corev1.Node) {
 		if !f.on(node) {
 			node.Spec.Taints = append(node.Spec.Taints, f.taint)
 		}
@@ -88,7 +74,7 @@ func (f *labelling) inject(ctx context.Context) (err error) {
 			}
 		}
 	}
-	return f.in.editNode(ctx, f.node, func(node *corev1.Node) {
+	return f.in.EditNode(ctx, f.node, func(node *corev1.Node) {
 		maps.Copy(node.Labels, f.step.Set)
 		for _, key := range f.step.Remove {
 			delete(node.Labels, key)

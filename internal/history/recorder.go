@@ -37,10 +37,19 @@ func (r *Recorder) Observe(observer func(Record)) {
 
 // Append adds a record. A failure to store it is kept for Err.
 func (r *Recorder) Append(record Record) {
+	r.AppendIf(record, func(*View, time.Duration) bool { return true })
+}
+
+// AppendIf adds a record only if ok holds at that very moment, and reports whether it did.
+func (r *Recorder) AppendIf(record Record, ok func(v *View, now time.Duration) bool) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	now := r.now()
+	if r.out == nil || !ok(r.view, now) {
+		return false
+	}
 	r.seq++
-	record.Seq, record.At, record.Wall = r.seq, r.now(), time.Now()
+	record.Seq, record.At, record.Wall = r.seq, now, time.Now()
 	if r.err == nil {
 		r.err = r.out.Encode(record)
 	}
@@ -50,6 +59,14 @@ func (r *Recorder) Append(record Record) {
 	}
 	close(r.changed)
 	r.changed = make(chan struct{})
+	return true
+}
+
+// Close ends the history. Observers may still be winding down; what they add is dropped.
+func (r *Recorder) Close() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.out = nil
 }
 
 // Err is the first failure to store a record.

@@ -21,6 +21,9 @@ const (
 	SummaryFileName = "summary.md"
 )
 
+// FileNames lists every file that WriteAll may write or remove.
+var FileNames = []string{HTMLFileName, SummaryFileName, compare.FileName, upgrade.FileName}
+
 // Extras are what a report can show besides a run's own results.
 type Extras struct {
 	Comparison *compare.Comparison

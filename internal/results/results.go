@@ -79,6 +79,8 @@ type Trial struct {
 	ClusterSeconds float64 `json:"clusterSeconds,omitempty"`
 	// RealTime is the reason why the clock was not sped up.
 	RealTime string `json:"realTime,omitempty"`
+	// Warnings are failures that left the outcome as it is, such as logs that could not be saved.
+	Warnings []string `json:"warnings,omitempty"`
 	// Restarts counts those of each component.
 	Restarts map[string]int `json:"restarts,omitempty"`
 	// WorkerMiB is the peak memory of wedge's own process for this trial.

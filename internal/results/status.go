@@ -1,7 +1,9 @@
 package results
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/kubewedge/wedge/internal/exit"
@@ -42,4 +44,11 @@ func (r *Results) ExitCode() exit.Code {
 		return exit.NoAnswer
 	}
 	return exit.OK
+}
+
+// Sort puts the trials in an order that does not depend on which ended first.
+func (r *Results) Sort() {
+	slices.SortStableFunc(r.Trials, func(a, b Trial) int {
+		return cmp.Or(a.Subject().Compare(b.Subject()), slices.Compare(a.With, b.With), cmp.Compare(a.Seed, b.Seed))
+	})
 }

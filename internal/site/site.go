@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/retry"
 
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/backend"
@@ -108,6 +109,20 @@ func (s *Site) Node(name string) (infra.Node, error) {
 func (s *Site) Workers(group string) []infra.Node {
 	return slices.DeleteFunc(slices.Clone(s.Cluster.Nodes()), func(node infra.Node) bool {
 		return node.Role != infra.RoleWorker || group != "" && node.Group != group
+	})
+}
+
+// EditNode updates a Node, which its kubelet and the controllers are updating too.
+func (s *Site) EditNode(ctx context.Context, name string, edit func(*corev1.Node)) error {
+	nodes := s.Client.CoreV1().Nodes()
+	return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+		node, err := nodes.Get(ctx, name, metav1.GetOptions{})
+		if err != nil {
+			return err
+		}
+		edit(node)
+		_, err = nodes.Update(ctx, node, metav1.UpdateOptions{})
+		return err
 	})
 }
 

@@ -72,12 +72,20 @@ func isZoneKey(key string) bool { return strings.HasSuffix(key, "zone") }
 
 // Lacks gives the reason to skip a scenario that requires these traits, or nil.
 func (s *Storage) Lacks(required []scenarios.Trait) error {
+	switch {
+	case len(required) == 0:
+		return nil
+	case s == nil:
+		return errNoStorage
+	}
+	return Missing(required, s.traits, s.class.Provisioner)
+}
+
+// Missing is Lacks for a driver that has not been installed yet.
+func Missing(required, traits []scenarios.Trait, driver string) error {
 	for _, trait := range required {
-		if s == nil {
-			return errNoStorage
-		}
-		if !slices.Contains(s.traits, trait) {
-			return site.Unsupported("it needs a driver with the trait %q, which %s lacks", trait, s.class.Provisioner)
+		if !slices.Contains(traits, trait) {
+			return site.Unsupported("it needs a driver with the trait %q, which %s lacks", trait, driver)
 		}
 	}
 	return nil

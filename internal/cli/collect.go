@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubewedge/wedge/internal/atomicfile"
+	"github.com/kubewedge/wedge/internal/collect"
+	"github.com/kubewedge/wedge/internal/exit"
+	"github.com/kubewedge/wedge/internal/report"
+)
+
+func collectCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "collect",
+		Short: "Write the smallest bundle that diagnose needs, from a live cluster",
+		Long: `Write the smallest bundle that diagnose needs, from a live cluster. It only lists objects.
+The bundle has no Secrets, ConfigMaps, logs, commands or environment values.`,
+		Example: "  wedge collect --out bundle.tar.gz\n  wedge collect --print-command",
+		Args:    cobra.NoArgs,
+	}
+	out, flags := addOutput(cmd), cmd.Flags()
+	kubeconfig := flags.String("kubeconfig", "", "the cluster's kubeconfig `file` (default: kubectl's)")
+	contextName := flags.String("context", "", "the context in that file")
+	path := flags.String("out", "wedge-bundle.tar.gz", "the `file` to write")
+	printCommand := flags.Bool("print-command", false, "only print the kubectl command that does nearly as well")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		result := struct {
+			Bundle   string   `json:"bundle,omitempty"`
+			Warnings []string `json:"warnings,omitempty"`
+			Command  string   `json:"command"`
+		}{Command: collect.Command()}
+		line := result.Command
+		if *printCommand {
+			note(cmd, "Unlike wedge collect, this prints pods' environment values. Look it over before sending it.")
+		} else {
+			warnings, err := writeBundle(cmd, *kubeconfig, *contextName, *path)
+			if err != nil {
+				return err
+			}
+			result.Bundle, result.Warnings, line = *path, warnings, *path
+		}
+		return out.print(result, func(w io.Writer) error {
+			_, err := fmt.Fprintln(w, line)
+			return err
+		})
+	}
+	return cmd
+}
+
+func writeBundle(cmd *cobra.Command, kubeconfig, contextName, path string) (warnings []string, err error) {
+	config, err := collect.Config(kubeconfig, contextName)
+	if err != nil {
+		return nil, err
+	}
+	note(cmd, "Reading from %s.", config.Host)
+	var bundle bytes.Buffer
+	if warnings, err = collect.Bundle(cmd.Context(), config, &bundle); err != nil {
+		return nil, exit.NoAnswer.With(err)
+	}
+	for _, warning := range warnings {
+		note(cmd, "Warning: %s", report.Plain(warning))
+	}
+	return warnings, atomicfile.Write(path, bundle.Bytes(), 0o600)
+}

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubewedge/wedge/internal/binaries"
+	"github.com/kubewedge/wedge/internal/exit"
+	"github.com/kubewedge/wedge/internal/kubeversion"
+	"github.com/kubewedge/wedge/internal/provider"
+	"github.com/kubewedge/wedge/internal/report"
+)
+
+type checkup struct {
+	Name string `json:"name"`
+	OK   bool   `json:"ok"`
+	// Detail says what is missing, and how to get it.
+	Detail string `json:"detail,omitempty"`
+}
+
+func checked(name string, err error) checkup {
+	if err != nil {
+		return checkup{Name: name, Detail: err.Error()}
+	}
+	return checkup{Name: name, OK: true}
+}
+
+func doctorCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check what each provider needs, and say how to get what is missing",
+		Long: "Check what each provider needs, and say how to get what is missing. It exits 0 if trials can run here.\n" +
+			"The existing and eks providers are checked only when --provider names them.",
+		Args: cobra.NoArgs,
+	}
+	from, out := addProviderFlags(cmd, provider.Names...), addOutput(cmd)
+	asked := cmd.Flags().String("k8s", kubeversion.Default, "the Kubernetes `version` to check for")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		versions, err := resolveVersions(cmd, *asked)
+		chosen, badFlags := from.choice()
+		if err := errors.Join(err, badFlags); err != nil {
+			return err
+		}
+		providers := checkProviders(cmd.Context(), chosen, versions[0])
+		cache := checkCache()
+		all := slices.Concat(providers, []checkup{cache}, checkClock(chosen))
+		if err := out.print(all, func(w io.Writer) error { return printCheckups(w, all) }); err != nil {
+			return err
+		}
+		if !cache.OK || !slices.ContainsFunc(providers, func(c checkup) bool { return c.OK }) {
+			return exit.Failed
+		}
+		return nil
+	}
+	return cmd
+}
+
+func checkProviders(ctx context.Context, chosen provider.Choice, version string) (found []checkup) {
+	names := []string{chosen.Name}
+	if chosen.Name == provider.Auto {
+		names = []string{provider.Local, provider.Kind}
+	}
+	for _, chosen.Name = range names {
+		p, err := chosen.Open()
+		if err == nil {
+			err = p.Check(ctx, provider.Smallest(version))
+		}
+		found = append(found, checked("provider "+chosen.Name, err))
+	}
+	return found
+}
+
+func checkCache() checkup {
+	cache, err := binaries.Open(io.Discard)
+	if err != nil {
+		return checked("cache", err)
+	}
+	return checkup{Name: "cache", OK: true, Detail: cache.Dir}
+}
+
+func checkClock(chosen provider.Choice) []checkup {
+	if chosen.Name != provider.Auto && chosen.Name != provider.Local {
+		return nil
+	}
+	p, err := provider.Choice{Name: provider.Local}.Open()
+	if err == nil {
+		err = provider.FastClock(p)
+	}
+	return []checkup{checked("faster clock", err)}
+}
+
+func printCheckups(w io.Writer, all []checkup) error {
+	var rows [][]string
+	for _, c := range all {
+		status := map[bool]string{true: "ok", false: "no"}[c.OK]
+		rows = append(rows, []string{c.Name, status, report.Plain(strings.ReplaceAll(c.Detail, "\n", "; "))})
+	}
+	return printColumns(w, rows)
+}

@@ -1,0 +1,211 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubewedge/wedge/internal/atomicfile"
+	"github.com/kubewedge/wedge/internal/binaries"
+	"github.com/kubewedge/wedge/internal/diagnose"
+	"github.com/kubewedge/wedge/internal/dump"
+	"github.com/kubewedge/wedge/internal/exit"
+	"github.com/kubewedge/wedge/internal/kubeversion"
+	"github.com/kubewedge/wedge/internal/provider"
+	"github.com/kubewedge/wedge/internal/report"
+	"github.com/kubewedge/wedge/internal/repro"
+	"github.com/kubewedge/wedge/scenarios"
+)
+
+type reproFlags struct {
+	*trialFlags
+	output         output
+	version, write string
+	finding        int
+}
+
+func reproCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "repro PATH... | -",
+		Short: "Make the failure in a dump happen again, and prove a fix",
+		Long: `Write a scenario from what diagnose finds in a dump, and run it on the dump's Kubernetes version.
+The scenario holds none of the dump's names, images or settings. With --with, the verdict
+is pass only if the component mends the failure.`,
+		Example: `  wedge repro dump.yaml
+  wedge repro dump.yaml --with release-dead-node
+  wedge repro dump.yaml --write ticket-123.yaml`,
+		Args: cobra.MinimumNArgs(1),
+	}
+	f := &reproFlags{trialFlags: addTrialFlags(cmd), output: addOutput(cmd)}
+	flags := cmd.Flags()
+	flags.StringVar(&f.version, "k8s", "", "the Kubernetes `version` (default: the dump's, or the nearest to be had)")
+	flags.StringVar(&f.write, "write", "", "only write the scenario to this `file`, or to standard output for -")
+	flags.IntVar(&f.finding, "finding", 1, "which of diagnose's findings to reproduce")
+	cmd.RunE = f.run
+	return cmd
+}
+
+func (f *reproFlags) run(cmd *cobra.Command, paths []string) error {
+	s, err := f.open(cmd)
+	if err != nil {
+		return err
+	}
+	d, finding, err := f.find(cmd, paths)
+	if err != nil {
+		return err
+	}
+	version, err := f.chooseVersion(s, d, finding)
+	if err != nil {
+		return err
+	}
+	r, err := repro.Of(d, finding, version)
+	if err != nil {
+		return exit.NoAnswer.With(err)
+	}
+	var fixes []string
+	for _, c := range s.components {
+		fixes = append(fixes, c.Name)
+	}
+	r.ExpectFixFrom(fixes...)
+	note(cmd, "Reproducing %s on Kubernetes %s.", r.From, version)
+	for _, line := range r.Notes {
+		note(cmd, "%s", line)
+	}
+	text, err := r.YAML()
+	switch {
+	case err != nil:
+		return exit.NoAnswer.With(err)
+	case f.write == "-":
+		_, err = cmd.OutOrStdout().Write(text)
+		return err
+	case f.write != "":
+		return f.save(r, text)
+	}
+	return f.reproduce(s, r, text)
+}
+
+func (f *reproFlags) find(cmd *cobra.Command, paths []string) (*dump.Dump, diagnose.Finding, error) {
+	defer dump.Economise()()
+	d, err := dump.Read(cmd.Context(), cmd.InOrStdin(), paths...)
+	if err != nil {
+		return nil, diagnose.Finding{}, err
+	}
+	diagnosis := diagnose.Of(d)
+	for _, warning := range diagnosis.Warnings {
+		note(cmd, "Warning: %s", report.Plain(warning))
+	}
+	findings := diagnosis.Findings
+	if len(findings) == 0 {
+		return nil, diagnose.Finding{}, exit.NoAnswer.With(errors.New("the input shows none of wedge's failure modes, so there is nothing to reproduce; wedge diagnose says what it lacks"))
+	}
+	if f.finding < 1 || f.finding > len(findings) {
+		return nil, diagnose.Finding{}, fmt.Errorf("--finding must be from 1 to %d", len(findings))
+	}
+	note(cmd, "Finding %d of %d: %s", f.finding, len(findings), report.Plain(findings[f.finding-1].Cause))
+	return d, findings[f.finding-1], nil
+}
+
+// chooseVersion says plainly whenever the version is not the dump's own.
+func (f *reproFlags) chooseVersion(s *session, d *dump.Dump, finding diagnose.Finding) (kubeversion.Version, error) {
+	wanted, known := repro.VersionOf(d, finding)
+	if f.version != "" || !known || s.Provider.Name == provider.Existing {
+		versions, err := s.versions(slices.DeleteFunc([]string{f.version}, func(v string) bool { return v == "" }))
+		if err != nil {
+			return kubeversion.Version{}, err
+		}
+		if !known && f.version == "" {
+			note(s.cmd, "The dump does not tell its Kubernetes version; give --k8s if it is not %s.", versions[0])
+		}
+		return kubeversion.Parse(versions[0])
+	}
+	version, err := f.nearestToBeHad(s, repro.Nearest(wanted))
+	if err == nil && version != wanted {
+		note(s.cmd, "The dump is from Kubernetes %s. The nearest to be had is %s; --k8s asks for another.", wanted, version)
+	}
+	return version, err
+}
+
+// nearestToBeHad passes over the versions that would have to be built from source.
+func (f *reproFlags) nearestToBeHad(s *session, candidates []kubeversion.Version) (kubeversion.Version, error) {
+	if f.write != "" || f.dryRun || s.Provider.Shared() {
+		return candidates[0], nil
+	}
+	// kind has node images of the known releases only.
+	if s.Provider.Name == provider.Kind || runtime.GOOS != "linux" {
+		return candidates[slices.IndexFunc(candidates, func(v kubeversion.Version) bool { return slices.Contains(kubeversion.Known(), v) })], nil
+	}
+	cache, err := binaries.Open(s.cmd.ErrOrStderr())
+	if err != nil {
+		return kubeversion.Version{}, err
+	}
+	var first error
+	for _, version := range candidates[:min(len(candidates), versionsToTry)] {
+		_, err := cache.Prebuilt().Kubernetes(s.cmd.Context(), version)
+		if err == nil {
+			return version, nil
+		}
+		if first == nil {
+			first = err
+		}
+	}
+	return kubeversion.Version{}, exit.NoAnswer.With(fmt.Errorf("getting Kubernetes %s or a version near it: %w", candidates[0], first))
+}
+
+const versionsToTry = 6
+
+func (f *reproFlags) save(r *repro.Repro, text []byte) error {
+	if err := atomicfile.Write(f.write, text, 0o644); err != nil {
+		return err
+	}
+	written := struct {
+		File       string `json:"file"`
+		Scenario   string `json:"scenario"`
+		From       string `json:"from"`
+		Kubernetes string `json:"kubernetes"`
+	}{f.write, r.Scenario.Name, r.From, r.Kubernetes.String()}
+	return f.output.print(written, func(w io.Writer) error {
+		_, err := fmt.Fprintf(w, "Wrote %s. Run it with: wedge run %[1]s --k8s %s\n", written.File, written.Kubernetes)
+		return err
+	})
+}
+
+// reproduce runs the scenario from a file beside the results, so that their commands can run it again.
+func (f *reproFlags) reproduce(s *session, r *repro.Repro, text []byte) error {
+	chosen := []*scenarios.Scenario{r.Scenario}
+	var err error
+	if !f.dryRun {
+		chosen, err = saveBeside(s, text)
+	}
+	if err == nil {
+		_, err = s.Run(s.cmd.Context(), s.jobs(chosen, []string{r.Kubernetes.String()}))
+	}
+	if len(s.Results().Trials) > 0 {
+		s.Results().Unfinished = err != nil
+		err = errors.Join(err, exit.NoAnswer.With(f.output.print(s.Results(), func(w io.Writer) error { return printResults(w, s.Results()) })))
+	}
+	if err := s.close(err, report.Extras{}); err != nil {
+		return err
+	}
+	return s.Results().ExitCode().Err()
+}
+
+func saveBeside(s *session, text []byte) ([]*scenarios.Scenario, error) {
+	if err := s.Open(); err != nil {
+		return nil, err
+	}
+	path, err := filepath.Abs(filepath.Join(s.Out, "repro.yaml"))
+	if err == nil {
+		err = os.WriteFile(path, text, 0o644)
+	}
+	if err != nil {
+		return nil, exit.NoAnswer.With(err)
+	}
+	note(s.cmd, "The scenario is in %s.", path)
+	return scenarios.Load(path)
+}

@@ -1,0 +1,79 @@
+// Package cli is wedge's command line, with a file for each command.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"k8s.io/klog/v2"
+
+	"github.com/kubewedge/wedge/internal/buildinfo"
+	"github.com/kubewedge/wedge/internal/exit"
+	"github.com/kubewedge/wedge/internal/suggest"
+	"github.com/kubewedge/wedge/internal/worker"
+)
+
+// Main runs the command line. The first Ctrl-C stops the work and cleans up;
+// a second leaves the workers to clean up alone.
+func Main() exit.Code {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	context.AfterFunc(ctx, stop)
+	klog.SetLogger(logr.Discard())
+
+	err := Root().ExecuteContext(ctx)
+	code, marked := errors.AsType[exit.Code](err)
+	switch {
+	case err == nil:
+		return exit.OK
+	case !marked && ctx.Err() != nil:
+		code = exit.NoAnswer
+	case !marked:
+		code = exit.Usage
+	}
+	if err != error(code) {
+		fmt.Fprintln(os.Stderr, "wedge:", err)
+	}
+	return code
+}
+
+// Root returns the tree of commands.
+func Root() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "wedge",
+		Short:         "Break real Kubernetes clusters in the ways that leave pods and volumes stuck",
+		Version:       buildinfo.Version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(flagError)
+	root.AddCommand(
+		runCommand(),
+		listCommand(),
+		explainCommand(),
+		validateCommand(),
+		clusterCommand(),
+		sweepCommand(),
+		nodeImageCommand(),
+		doctorCommand(),
+		versionCommand(),
+		&cobra.Command{Use: worker.Command, Hidden: true, RunE: func(cmd *cobra.Command, _ []string) error { return worker.Main(cmd.Context()) }},
+	)
+	return root
+}
+
+func flagError(cmd *cobra.Command, err error) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
+		var names []string
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
+		return suggest.Unknown("flag", "--"+unknown.GetSpecifiedName(), names)
+	}
+	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+}

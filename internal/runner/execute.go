@@ -1,0 +1,127 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/history"
+	"github.com/kubewedge/wedge/internal/results"
+	"github.com/kubewedge/wedge/internal/trial"
+	"github.com/kubewedge/wedge/internal/worker"
+	"github.com/kubewedge/wedge/scenarios"
+)
+
+// slowdown divides the clock of a trial that is run again because the host could not keep up.
+const slowdown = 4
+
+// execute stops early only if results can no longer be stored, or ctx ends.
+func (r *Runner) execute(ctx context.Context, p *plan) ([]results.Trial, error) {
+	trials := make([]results.Trial, len(p.entries))
+	booting := semaphore.NewWeighted(int64(p.booting))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(p.parallel)
+	for _, e := range p.entries {
+		// Waiting for the slot here, and not in the goroutine, keeps the starts in order.
+		queued := make(chan struct{})
+		group.Go(func() (err error) {
+			err = booting.Acquire(ctx, 1)
+			close(queued)
+			if err == nil {
+				trials[e.index], err = r.settle(ctx, p, e.request, booting)
+			}
+			return err
+		})
+		if <-queued; ctx.Err() != nil {
+			break
+		}
+	}
+	return trials, group.Wait()
+}
+
+// settle runs a trial, and once more if that gives no answer. The caller holds a booting slot.
+func (r *Runner) settle(ctx context.Context, p *plan, request trial.Request, booting *semaphore.Weighted) (results.Trial, error) {
+	result, err := r.attempt(ctx, p, request, booting)
+	if err != nil {
+		return result, err
+	}
+	if result.Outcome != scenarios.Inconclusive || ctx.Err() != nil {
+		return result, r.add(result)
+	}
+	result.Superseded = true
+	if err := r.add(result); err != nil {
+		return result, err
+	}
+	if result.Cause == history.Starved {
+		request.Result.Clock = max(1, request.Result.Clock/slowdown)
+	}
+	if err := booting.Acquire(ctx, 1); err != nil {
+		return result, err
+	}
+	if result, err = r.attempt(ctx, p, request, booting); err != nil {
+		return result, err
+	}
+	return result, r.add(result)
+}
+
+func (r *Runner) attempt(ctx context.Context, p *plan, request trial.Request, booting *semaphore.Weighted) (results.Trial, error) {
+	booted := sync.OnceFunc(func() { booting.Release(1) })
+	defer booted()
+	dir, err := r.dir.NewTrial(folderName(request.Result))
+	if err != nil {
+		return results.Trial{}, err
+	}
+	request.Dir, request.Result.Dir, request.Cluster = filepath.Join(r.dir.Path, dir), filepath.ToSlash(dir), r.nextCluster()
+
+	task := r.display.Start(request.Result.Title())
+	result, err := worker.Run(ctx, worker.Order{Request: request, Provider: r.Provider}, worker.Listener{Progress: task.Update, Booted: booted})
+	if err != nil {
+		result = request.Result
+		result.Outcome, result.Cause, result.Verdict = scenarios.Inconclusive, history.Infrastructure, results.None
+		if inventory, ok := p.provider.(infra.Inventory); ok {
+			err = errors.Join(err, inventory.Remove(context.WithoutCancel(ctx), request.Cluster))
+		}
+		result.Reason = err.Error()
+	}
+	if r.Review != nil {
+		r.Review(&result)
+	}
+	task.Finish(summary(result))
+	return result, nil
+}
+
+func (r *Runner) nextCluster() string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.clusters++
+	return fmt.Sprint(r.ID(), "-", r.clusters)
+}
+
+func folderName(t results.Trial) string {
+	parts := append([]string{strings.ReplaceAll(t.Scenario, "/", "_"), t.Kubernetes}, t.With[:min(len(t.With), 2)]...)
+	if t.NoFault {
+		parts = append(parts, "no-fault")
+	}
+	return fmt.Sprint(strings.Join(parts, "_"), "_seed", t.Seed)
+}
+
+func summary(t results.Trial) string {
+	text := string(t.Outcome)
+	if t.Outcome == scenarios.Recovered {
+		text += " after " + results.Duration(t.RecoverySeconds)
+	}
+	if t.Outcome.Conclusive() {
+		text += fmt.Sprintf(" (%s)", t.Verdict)
+	}
+	if t.Verdict == results.Fail || !t.Outcome.Conclusive() {
+		text += ": " + t.Reason
+	}
+	return strings.Join(append([]string{text}, t.Warnings...), "; ")
+}

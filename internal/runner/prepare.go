@@ -1,0 +1,88 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/binaries"
+	"github.com/kubewedge/wedge/internal/component"
+	"github.com/kubewedge/wedge/internal/exit"
+	"github.com/kubewedge/wedge/internal/kubeversion"
+)
+
+// prepare fetches and builds all that the trials need, once, before any starts.
+func (r *Runner) prepare(ctx context.Context, p *plan) error {
+	if err := r.prepareComponents(ctx, p); err != nil {
+		return err
+	}
+	type need struct {
+		version string
+		disks   bool
+	}
+	done := map[need]bool{}
+	for _, e := range p.entries {
+		for _, spec := range specsOf(e) {
+			if done[need{spec.Kubernetes, spec.Disks != nil}] {
+				continue
+			}
+			done[need{spec.Kubernetes, spec.Disks != nil}] = true
+			spec.Progress = r.display
+			// A trial that the provider cannot serve will say so itself.
+			if err := p.provider.Prepare(ctx, spec); err != nil && !errors.Is(err, errors.ErrUnsupported) {
+				return exit.NoAnswer.With(fmt.Errorf("preparing Kubernetes %s: %w", spec.Kubernetes, err))
+			}
+		}
+	}
+	return nil
+}
+
+// specsOf has the trial's cluster at each version that it passes through.
+func specsOf(e entry) []infra.Spec {
+	specs := []infra.Spec{e.request.Spec()}
+	for step := range e.request.Scenario.AllSteps() {
+		if step.Upgrade == nil {
+			continue
+		}
+		if to, err := kubeversion.Resolve(step.Upgrade.To); err == nil {
+			specs = append(specs, specs[0])
+			specs[len(specs)-1].Kubernetes = to.String()
+		}
+	}
+	return specs
+}
+
+func (r *Runner) prepareComponents(ctx context.Context, p *plan) error {
+	var components []*component.Component
+	versions := map[*component.Component][]kubeversion.Version{}
+	for _, e := range p.entries {
+		version, err := kubeversion.Parse(e.Kubernetes)
+		if err != nil {
+			return err
+		}
+		for _, c := range e.With {
+			if versions[c] == nil {
+				components = append(components, c)
+			}
+			if !slices.Contains(versions[c], version) {
+				versions[c] = append(versions[c], version)
+			}
+		}
+	}
+	for _, c := range components {
+		cache, err := binaries.Open(r.display)
+		if err != nil {
+			return exit.NoAnswer.With(err)
+		}
+		prepare := c.Prepare
+		if r.Provider.Shared() {
+			prepare = c.PrepareForTenant
+		}
+		if err := prepare(ctx, cache, versions[c]...); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,136 @@
+package trial
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubewedge/wedge/internal/history"
+	"github.com/kubewedge/wedge/internal/judge"
+	"github.com/kubewedge/wedge/internal/results"
+)
+
+const (
+	cleanUpTimeout = 3 * time.Minute
+	// deleteTimeout allows for a cloud to replace the machines that a trial has used up.
+	deleteTimeout = 30 * time.Minute
+)
+
+// Conclude saves the cluster's objects, looks for leaked disks, and judges the history.
+func (t *Trial) Conclude(ctx context.Context) results.Trial {
+	t.history.AppendIf(history.Record{Phase: history.CleaningUp}, func(v *history.View, _ time.Duration) bool { return v.Phase != history.CleaningUp })
+	ctx, cancel := within(ctx, cleanUpTimeout)
+	defer cancel()
+	if t.snapshots != nil {
+		t.warn("taking a snapshot", t.snapshots.finish(ctx))
+	}
+	if t.cluster != nil {
+		t.warn("saving the cluster's objects", t.saveObjects())
+	}
+	if t.faults != nil && !t.request.Keep {
+		t.say("cleaning up")
+		t.warn("healing the faults", t.faults.Heal(ctx))
+		if t.disks != nil && t.aborted == nil {
+			t.warn("looking for leaked disks", t.lookForLeaks(ctx))
+		}
+	}
+	history.Look(t.history, func(*history.View) judge.Judgement { return t.judge.Judgement() }).Fill(&t.result)
+	t.redactResult()
+	return t.result
+}
+
+// lookForLeaks deletes what the trial made, lets that run its course, and records the disks that remain.
+func (t *Trial) lookForLeaks(ctx context.Context) error {
+	if err := t.faults.Workloads.Clear(ctx); err != nil {
+		return err
+	}
+	noVolumes := func(v *history.View) bool {
+		return !slices.ContainsFunc(v.Volumes.Sorted(), func(pv *corev1.PersistentVolume) bool { return pv.Spec.CSI != nil })
+	}
+	var suspects []string
+	for done := noVolumes; ; done = func(*history.View) bool { return false } {
+		if err := t.faults.Pace.UntilIdle(ctx, done); err != nil {
+			return err
+		}
+		disks, err := t.disks.List(ctx)
+		if errors.Is(err, errors.ErrUnsupported) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		// A disk exists for a moment before its volume does, so it has leaked only if it stays unnamed.
+		recorded := t.history.AppendIf(history.Record{Backend: &history.Backend{Disks: disks}}, func(v *history.View, _ time.Duration) bool {
+			before := suspects
+			suspects = v.Unnamed(disks)
+			return len(suspects) == 0 || slices.Equal(before, suspects)
+		})
+		if recorded {
+			return nil
+		}
+	}
+}
+
+// Close saves the logs and deletes the cluster, unless it is to be kept. It
+// goes on after errors, and whether or not the trial was interrupted. Its
+// result is final, and its error means that something may be left behind.
+func (t *Trial) Close(ctx context.Context) (results.Trial, error) {
+	ctx, cancel := within(context.WithoutCancel(ctx), deleteTimeout)
+	defer cancel()
+	if t.result.Outcome == "" {
+		t.Conclude(ctx)
+	}
+	t.saveLogs(ctx)
+	keep := t.request.Keep && t.cluster != nil
+	var left []error
+	if t.faults != nil && !keep {
+		t.warn("healing the faults", t.faults.Heal(ctx))
+	}
+	t.stopWatching()
+	if keep {
+		t.result.Cluster, t.result.Kubeconfig = t.cluster.Name(), t.cluster.Kubeconfig()
+	} else {
+		for _, installed := range slices.Backward(t.installed) {
+			left = append(left, installed.Remove(ctx))
+		}
+		if t.cluster != nil {
+			left = append(left, t.cluster.Delete(ctx))
+		}
+	}
+	t.history.Close()
+	t.warn("storing the history", errors.Join(t.history.Err(), t.file.Close()))
+	t.result.WallSeconds = judge.Seconds(time.Since(t.began))
+	if err := errors.Join(left...); err != nil {
+		return t.result, fmt.Errorf("%s may be left behind; run wedge sweep: %s", t.request.Cluster, t.redact(err.Error()))
+	}
+	return t.result, nil
+}
+
+func (t *Trial) saveLogs(ctx context.Context) {
+	ctx, cancel := within(ctx, cleanUpTimeout)
+	defer cancel()
+	for i, installed := range t.installed {
+		restarts, err := installed.Finish(ctx)
+		t.warn("saving a component's logs", err)
+		if t.result.Restarts == nil {
+			t.result.Restarts = map[string]int{}
+		}
+		t.result.Restarts[t.components[i].Name] = restarts
+	}
+	if t.cluster != nil {
+		dir := filepath.Join(t.logDir(), "cluster")
+		t.warn("saving the cluster's logs", errors.Join(t.cluster.SaveLogs(ctx, dir), t.redactFiles(dir)))
+	}
+}
+
+// warn notes a failure that leaves the outcome as it is.
+func (t *Trial) warn(doing string, err error) {
+	if err != nil {
+		t.say("%s: %v", doing, err)
+		t.result.Warnings = append(t.result.Warnings, t.redact(fmt.Sprintf("%s: %v", doing, err)))
+	}
+}

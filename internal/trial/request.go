@@ -1,0 +1,112 @@
+package trial
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/component"
+	"github.com/kubewedge/wedge/internal/judge"
+	"github.com/kubewedge/wedge/internal/kubeversion"
+	"github.com/kubewedge/wedge/internal/manifest"
+	"github.com/kubewedge/wedge/internal/results"
+	"github.com/kubewedge/wedge/scenarios"
+)
+
+// AutoRate is the most that --clock auto speeds time up by.
+const AutoRate = 40
+
+// A Request is all that one trial needs to know. It can pass to another process as JSON.
+type Request struct {
+	// Scenario is already the control, if that is what runs.
+	Scenario *scenarios.Scenario
+	With     []Component
+	// StorageClass takes the place of wedge's disk service.
+	StorageClass string
+	// Run and Cluster name the run and this trial's cluster.
+	Run, Cluster string
+	// Dir is the trial's folder, which must not exist yet.
+	Dir            string
+	Keep, Snapshot bool
+	// Result has the fields that are known beforehand: version, clock, seed and so on.
+	Result results.Trial
+}
+
+// A Component is how to load one again.
+type Component struct {
+	Source string
+	Set    []string
+}
+
+// NewRequest fills in what follows from the scenario, the version and the components.
+func NewRequest(s *scenarios.Scenario, version kubeversion.Version, with []*component.Component, noFault bool) Request {
+	r := Request{Scenario: s, Result: results.Trial{Scenario: s.Name, Kubernetes: version.String(), NoFault: noFault, Clock: 1}}
+	var parties []judge.Party
+	for _, c := range with {
+		r.With = append(r.With, Component{c.Source, c.Set})
+		r.Result.With = append(r.Result.With, c.Name)
+		parties = append(parties, judge.Party{Name: c.Name})
+		if promise, ok := c.Promise(s.Name, version); ok {
+			parties[len(parties)-1].Promise = &promise
+		}
+		if c.Storage != nil {
+			r.StorageClass = c.Storage.Class
+		}
+	}
+	r.Result.Expected = judge.Expect(s, version, parties)
+	if noFault {
+		r.Scenario, r.Result.Expected = s.WithoutFault(), &results.Expected{Outcome: scenarios.Unaffected}
+	}
+	return r
+}
+
+// SetClock speeds the trial up, unless that could change its answer. A rate of
+// zero is auto, which also defers to components that have not opted in.
+func (r *Request) SetClock(rate int, unavailable error, with []*component.Component) {
+	slow := slices.IndexFunc(with, func(c *component.Component) bool { return !c.FastClock })
+	switch {
+	case rate == 1:
+	case unavailable != nil:
+		r.Result.RealTime = unavailable.Error()
+	case r.Scenario.Requires.RealTime != "":
+		r.Result.RealTime = r.Scenario.Requires.RealTime
+	case rate == 0 && slow >= 0:
+		r.Result.RealTime = fmt.Sprintf("component %s does not set fastClock", with[slow].Name)
+	default:
+		r.Result.Clock = cmp.Or(rate, AutoRate)
+	}
+}
+
+// Spec describes the trial's cluster, before the components have had their say.
+func (r *Request) Spec() infra.Spec {
+	spec := infra.Spec{Name: r.Cluster, Run: r.Run, Kubernetes: r.Result.Kubernetes, Clock: r.Result.Clock, Keep: r.Keep}
+	for _, g := range r.Scenario.Nodes {
+		spec.Groups = append(spec.Groups, infra.NodeGroup{
+			Name: g.Group, Zone: g.Zone, Count: g.Count, Labels: g.Labels,
+			HostnameSuffix: g.HostnameSuffix, AttachLimit: g.AttachLimit, DriverStopped: g.DriverStopped,
+		})
+	}
+	if r.StorageClass == "" && provisions(r.Scenario) {
+		spec.Disks = &infra.Disks{}
+	}
+	return spec
+}
+
+func provisions(s *scenarios.Scenario) bool {
+	for w := range s.Workloads() {
+		if slices.ContainsFunc(w.Claims, func(c scenarios.Claim) bool { return c.Volume == "" }) || w.Ledger == "" && hasClaims(w) {
+			return true
+		}
+	}
+	return len(s.Requires.Driver) > 0
+}
+
+func hasClaims(w *scenarios.Workload) bool {
+	objects, err := manifest.Workload(w.Manifests, w.Files)
+	return err != nil || slices.ContainsFunc(objects, func(o *unstructured.Unstructured) bool {
+		return o.GetKind() == "PersistentVolumeClaim" || o.GetKind() == "StatefulSet"
+	})
+}

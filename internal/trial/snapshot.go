@@ -1,0 +1,182 @@
+package trial
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/binaries"
+	"github.com/kubewedge/wedge/internal/guest/api"
+	"github.com/kubewedge/wedge/internal/history"
+	"github.com/kubewedge/wedge/internal/kubeversion"
+)
+
+const (
+	snapshotDir    = "symptom"
+	snapshotPeriod = 100 * time.Millisecond
+	describedKinds = "nodes,pods,pvc,pv,volumeattachments,sc,csinodes,deploy,rs,sts"
+)
+
+// A snapshotter keeps what a customer would send: kubectl's output and the
+// nodes' mount tables, from the last moment at which the symptom showed.
+type snapshotter struct {
+	trial *Trial
+	stop  context.CancelFunc
+	done  chan error
+	// changes counts those to objects, under the recorder's lock; taken is that count at the last snapshot.
+	changes, taken int
+}
+
+func (t *Trial) startSnapshots() *snapshotter {
+	ctx, stop := context.WithCancel(t.watching)
+	s := &snapshotter{trial: t, stop: stop, done: make(chan error, 1), changes: 1}
+	t.history.Observe(func(r history.Record) {
+		if r.Object != nil || r.Reclaim != nil {
+			s.changes++
+		}
+	})
+	go func() { s.done <- s.follow(ctx) }()
+	return s
+}
+
+func (s *snapshotter) look() (showing bool, changes int) {
+	s.trial.history.Read(func(_ *history.View, now time.Duration) { showing, changes = s.trial.judge.Showing(now), s.changes })
+	return showing, changes
+}
+
+func (s *snapshotter) follow(ctx context.Context) error {
+	ticker := time.NewTicker(snapshotPeriod)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-ticker.C:
+		}
+		showing, before := s.look()
+		if !showing || before == s.taken {
+			continue
+		}
+		resume := s.trial.faults.Pace.InRealTime()
+		files, err := s.gather(ctx)
+		resume()
+		// Objects that changed meanwhile may be from either side of the recovery.
+		if _, after := s.look(); err == nil && after == before {
+			s.taken, err = before, s.write(files)
+		}
+		if err != nil && ctx.Err() == nil {
+			return err
+		}
+	}
+}
+
+// finish takes the last snapshot, unless an earlier one caught a symptom that has since gone.
+func (s *snapshotter) finish(ctx context.Context) error {
+	s.stop()
+	if err := <-s.done; err != nil {
+		return err
+	}
+	if showing, changes := s.look(); s.taken != 0 && (!showing || changes == s.taken) {
+		return nil
+	}
+	files, err := s.gather(ctx)
+	if err != nil {
+		return err
+	}
+	return s.write(files)
+}
+
+func (s *snapshotter) write(files map[string][]byte) error {
+	for name, data := range files {
+		name = filepath.Join(snapshotDir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Join(s.trial.request.Dir, filepath.Dir(name)), 0o755), s.trial.save(name, data)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *snapshotter) gather(ctx context.Context) (map[string][]byte, error) {
+	kinds := describedKinds
+	if s.trial.faults.Version.AtLeast(18) {
+		kinds += ",csidrivers"
+	}
+	objects, err1 := s.kubectl(ctx, "get", kinds+",events", "--output=yaml")
+	described, err2 := s.kubectl(ctx, "describe", kinds)
+	files := map[string][]byte{"objects.yaml": objects, "describe.txt": described}
+	return files, errors.Join(err1, err2, s.gatherMounts(ctx, files))
+}
+
+func (s *snapshotter) kubectl(ctx context.Context, args ...string) ([]byte, error) {
+	program, err := kubectlFor(ctx, s.trial.faults.Version)
+	if err != nil {
+		return nil, err
+	}
+	cache, err := os.MkdirTemp("", "wedge-kubectl-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = os.RemoveAll(cache) }()
+	return binaries.Run(ctx, "", []string{"HOME=" + cache}, program,
+		append(args, "--kubeconfig", s.trial.cluster.Kubeconfig(), "--namespace", s.trial.faults.Namespace)...)
+}
+
+// kubectlFor prefers the cluster's own version, since describe's wording changes between them.
+func kubectlFor(ctx context.Context, version kubeversion.Version) (string, error) {
+	if runtime.GOOS != "linux" {
+		return exec.LookPath("kubectl")
+	}
+	cache, err := binaries.Open(io.Discard)
+	if err != nil {
+		return "", err
+	}
+	dir, err := cache.Kubernetes(ctx, version)
+	return filepath.Join(dir, "kubectl"), err
+}
+
+func (s *snapshotter) gatherMounts(ctx context.Context, files map[string][]byte) error {
+	machines, ok := s.trial.cluster.(infra.Executor)
+	if !ok {
+		return nil
+	}
+	var nodes []string
+	var attempts []api.Reclaim
+	s.trial.history.Read(func(v *history.View, _ time.Duration) {
+		nodes, attempts = slices.Collect(maps.Keys(v.LocalDisks)), slices.Collect(maps.Values(v.Reclaims))
+	})
+	for _, node := range nodes {
+		dir := filepath.Join("mountinfo", node)
+		tables := map[string]string{"host": "self"}
+		for _, attempt := range attempts {
+			if !attempt.Wiped {
+				files[filepath.Join(dir, "refused.txt")] = []byte(attempt.Output + "\n")
+			}
+			for _, holder := range attempt.Holders {
+				if command := strings.Fields(holder.Command); holder.PID != 0 && len(command) > 0 {
+					tables[fmt.Sprint(holder.PID, "-", filepath.Base(command[0]))] = fmt.Sprint(holder.PID)
+				}
+			}
+		}
+		for name, pid := range tables {
+			var table bytes.Buffer
+			// A holder may have ended since it was seen.
+			if err := machines.Exec(ctx, node, infra.Command{Args: []string{"cat", "/proc/" + pid + "/mountinfo"}, Stdout: &table}); err == nil {
+				files[filepath.Join(dir, name+".mountinfo")] = table.Bytes()
+			} else if name == "host" {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,181 @@
+// Package trial runs one scenario, once, on one cluster.
+//
+// The phases are Boot, SetUp, Break, Observe, Conclude and Close, in that order.
+// When one cannot go on, it records why, and the later ones have nothing left
+// to do but give that as the result and clean up.
+package trial
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/backend"
+	"github.com/kubewedge/wedge/internal/component"
+	"github.com/kubewedge/wedge/internal/fault"
+	"github.com/kubewedge/wedge/internal/history"
+	"github.com/kubewedge/wedge/internal/judge"
+	"github.com/kubewedge/wedge/internal/results"
+)
+
+// setUpTimeout allows for a cloud disk and a slow pull.
+const setUpTimeout = 5 * time.Minute
+
+// A Trial is not safe for concurrent use.
+type Trial struct {
+	request    Request
+	result     results.Trial
+	provider   infra.Provider
+	components []*component.Component
+	progress   io.Writer
+	began      time.Time
+
+	file    *os.File
+	history *history.Recorder
+	// judge is guarded by the recorder's lock.
+	judge *judge.Judge
+	// aborted is why the trial cannot go on.
+	aborted error
+
+	cluster   infra.Cluster
+	installed []*component.Installation
+	faults    *fault.Injector
+	disks     backend.Disks
+	// watching lasts until Close, whatever becomes of the phases' own contexts.
+	watching     context.Context
+	stopWatching context.CancelFunc
+	snapshots    *snapshotter
+}
+
+// Open makes the trial's folder and starts its history. Progress receives a line for each thing done.
+func Open(request Request, provider infra.Provider, progress io.Writer) (*Trial, error) {
+	t := &Trial{request: request, result: request.Result, provider: provider, progress: progress, began: time.Now()}
+	t.result.Provider = provider.Name()
+	for _, with := range request.With {
+		c, err := component.Load(with.Source, with.Set)
+		if err != nil {
+			return nil, err
+		}
+		t.components = append(t.components, c)
+	}
+	var err error
+	if t.judge, err = judge.New(request.Scenario); err != nil {
+		return nil, err
+	}
+	if err := errors.Join(os.MkdirAll(t.logDir(), 0o755), t.saveScenario()); err != nil {
+		return nil, err
+	}
+	if t.file, err = os.OpenFile(filepath.Join(request.Dir, history.FileName), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644); err != nil {
+		return nil, err
+	}
+	t.watching, t.stopWatching = context.WithCancel(context.Background())
+	t.history = history.NewRecorder(redactor{t, t.file})
+	t.history.Observe(t.judge.Apply)
+	t.history.Observe(t.narrate)
+	t.history.Append(history.Record{Phase: history.SettingUp})
+	return t, nil
+}
+
+// Faults runs steps of the caller's own. It is nil unless Boot has succeeded.
+func (t *Trial) Faults() *fault.Injector { return t.faults }
+
+// SetUp runs the set-up steps, deploys the workload and waits for the precondition.
+func (t *Trial) SetUp(ctx context.Context) error {
+	s := t.request.Scenario
+	return t.phase(ctx, history.Precondition, func() error {
+		t.say("deploying the workload")
+		ctx, cancel := within(ctx, setUpTimeout)
+		defer cancel()
+		if err := t.faults.Intercept(ctx, s.AllSteps()); err != nil {
+			return err
+		}
+		if err := t.faults.Run(ctx, s.Setup); err != nil {
+			return err
+		}
+		if err := t.faults.Workloads.Deploy(ctx, s.Workload); err != nil {
+			return err
+		}
+		err := t.history.Until(ctx, func(v *history.View) string {
+			return cmp.Or(t.judge.PreconditionPending(), v.WhyNotWell(history.Bystander))
+		})
+		if err != nil {
+			return fmt.Errorf("the precondition never held: %w", err)
+		}
+		return nil
+	})
+}
+
+// Break runs the scenario's steps.
+func (t *Trial) Break(ctx context.Context) error {
+	return t.phase(ctx, history.Fault, func() error {
+		t.history.Append(history.Record{Phase: history.Breaking})
+		if t.request.Snapshot {
+			t.snapshots = t.startSnapshots()
+		}
+		if err := t.faults.Run(ctx, t.request.Scenario.Steps); !errors.Is(err, fault.ErrRefused) {
+			return err
+		}
+		return nil
+	})
+}
+
+// Observe lets time pass until the outcome is final.
+func (t *Trial) Observe(ctx context.Context) error {
+	return t.phase(ctx, history.Infrastructure, func() error {
+		t.say("watching for up to %s of cluster time", t.request.Scenario.Deadline)
+		t.history.Append(history.Record{Phase: history.Observing})
+		deadline := history.Look(t.history, func(*history.View) time.Duration { return t.judge.Deadline() })
+		final := func(_ *history.View, now time.Duration) bool { return t.judge.Final(now) }
+		// A record that slips in after the wait may reopen the question.
+		for ended := false; !ended; ended = t.history.AppendIf(history.Record{Phase: history.CleaningUp}, final) {
+			if err := t.faults.Pace.Until(ctx, deadline, final); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// phase runs do, unless the trial has been aborted, and aborts it if do fails.
+func (t *Trial) phase(ctx context.Context, cause history.Cause, do func() error) error {
+	if t.aborted != nil {
+		return t.aborted
+	}
+	err := do()
+	if err == nil {
+		err = t.history.Err()
+	}
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		cause, err = history.Interrupted, fmt.Errorf("interrupted: %w", context.Cause(ctx))
+	case errors.Is(err, errors.ErrUnsupported):
+		cause = history.Unsupported
+	}
+	t.aborted = err
+	t.history.Append(history.Record{Abort: &history.Abort{Cause: cause, Reason: err.Error()}})
+	return err
+}
+
+func (t *Trial) logDir() string { return filepath.Join(t.request.Dir, results.LogsDirName) }
+
+func (t *Trial) say(format string, args ...any) {
+	_, _ = fmt.Fprintln(t.progress, t.redact(fmt.Sprintf(format, args...)))
+}
+
+func (t *Trial) narrate(r history.Record) {
+	if r.Step != nil && r.Step.Status != history.Started {
+		t.say("%s %s: %s", r.Step.Name, r.Step.Status, r.Step.Detail)
+	}
+}
+
+func within(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("gave up after %s", limit))
+}
