@@ -6,18 +6,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kubewedge/wedge/internal/atomicfile"
-	"github.com/kubewedge/wedge/internal/binaries"
 	"github.com/kubewedge/wedge/internal/diagnose"
 	"github.com/kubewedge/wedge/internal/dump"
 	"github.com/kubewedge/wedge/internal/exit"
-	"github.com/kubewedge/wedge/internal/kubeversion"
-	"github.com/kubewedge/wedge/internal/provider"
 	"github.com/kubewedge/wedge/internal/report"
 	"github.com/kubewedge/wedge/internal/repro"
 	"github.com/kubewedge/wedge/scenarios"
@@ -111,54 +106,6 @@ func (f *reproFlags) find(cmd *cobra.Command, paths []string) (*dump.Dump, diagn
 	return d, findings[f.finding-1], nil
 }
 
-// chooseVersion says plainly whenever the version is not the dump's own.
-func (f *reproFlags) chooseVersion(s *session, d *dump.Dump, finding diagnose.Finding) (kubeversion.Version, error) {
-	wanted, known := repro.VersionOf(d, finding)
-	if f.version != "" || !known || s.Provider.Name == provider.Existing {
-		versions, err := s.versions(slices.DeleteFunc([]string{f.version}, func(v string) bool { return v == "" }))
-		if err != nil {
-			return kubeversion.Version{}, err
-		}
-		if !known && f.version == "" {
-			note(s.cmd, "The dump does not tell its Kubernetes version; give --k8s if it is not %s.", versions[0])
-		}
-		return kubeversion.Parse(versions[0])
-	}
-	version, err := f.nearestToBeHad(s, repro.Nearest(wanted))
-	if err == nil && version != wanted {
-		note(s.cmd, "The dump is from Kubernetes %s. The nearest to be had is %s; --k8s asks for another.", wanted, version)
-	}
-	return version, err
-}
-
-// nearestToBeHad passes over the versions that would have to be built from source.
-func (f *reproFlags) nearestToBeHad(s *session, candidates []kubeversion.Version) (kubeversion.Version, error) {
-	if f.write != "" || f.dryRun || s.Provider.Shared() {
-		return candidates[0], nil
-	}
-	// kind has node images of the known releases only.
-	if s.Provider.Name == provider.Kind || runtime.GOOS != "linux" {
-		return candidates[slices.IndexFunc(candidates, func(v kubeversion.Version) bool { return slices.Contains(kubeversion.Known(), v) })], nil
-	}
-	cache, err := binaries.Open(s.cmd.ErrOrStderr())
-	if err != nil {
-		return kubeversion.Version{}, err
-	}
-	var first error
-	for _, version := range candidates[:min(len(candidates), versionsToTry)] {
-		_, err := cache.Prebuilt().Kubernetes(s.cmd.Context(), version)
-		if err == nil {
-			return version, nil
-		}
-		if first == nil {
-			first = err
-		}
-	}
-	return kubeversion.Version{}, exit.NoAnswer.With(fmt.Errorf("getting Kubernetes %s or a version near it: %w", candidates[0], first))
-}
-
-const versionsToTry = 6
-
 func (f *reproFlags) save(r *repro.Repro, text []byte) error {
 	if err := atomicfile.Write(f.write, text, 0o644); err != nil {
 		return err
@@ -199,7 +146,7 @@ func saveBeside(s *session, text []byte) ([]*scenarios.Scenario, error) {
 	if err := s.Open(); err != nil {
 		return nil, err
 	}
-	path, err := filepath.Abs(filepath.Join(s.Out, "repro.yaml"))
+	path, err := filepath.Abs(filepath.Join(s.Out, "repro-"+s.ID()+".yaml"))
 	if err == nil {
 		err = os.WriteFile(path, text, 0o644)
 	}

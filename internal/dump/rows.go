@@ -31,7 +31,7 @@ type table struct {
 }
 
 var tables = []table{
-	{regexp.MustCompile(namespaced + name + `\s+\d+/\d+\s+([A-Z][\w:/]+)\s+\d+(?:\s+\(\S+ ago\))?\s+` + age + `(?:\s+(?:[\d.:a-f]+|<none>)\s+(\S+))?`), podRow},
+	{regexp.MustCompile(namespaced + name + `\s+\d+/\d+\s+([A-Z][\w:/]+)\s+\d+(?:\s+\(\S+\s+ago\))?\s+` + age + `(?:\s+(?:[\d.:a-f]+|<none>)\s+(\S+))?`), podRow},
 	{regexp.MustCompile(`^` + name + `\s+((?:Ready|NotReady|Unknown)(?:,SchedulingDisabled)?)\s+\S+\s+` + age + `\s+(v\d\S+)(?:.*\s(\S+=\S*))?`), nodeRow},
 	{regexp.MustCompile(`^` + name + `\s+` + size + `\s+` + modes + `\s+(Retain|Delete|Recycle)\s+(\w+)(?:\s+(\S+/\S+))?` + lastColumns), volumeRow},
 	{regexp.MustCompile(namespaced + name + `\s+(Bound|Pending|Lost|Terminating)(?:\s+(\S+)\s+` + size + `(?:\s+` + modes + `)?)?` + lastColumns), claimRow},

@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/kubewedge/wedge/internal/binaries"
+	"github.com/kubewedge/wedge/internal/diagnose"
+	"github.com/kubewedge/wedge/internal/dump"
+	"github.com/kubewedge/wedge/internal/exit"
+	"github.com/kubewedge/wedge/internal/kubeversion"
+	"github.com/kubewedge/wedge/internal/provider"
+	"github.com/kubewedge/wedge/internal/repro"
+)
+
+// chooseVersion says plainly whenever the version is not the dump's own.
+func (f *reproFlags) chooseVersion(s *session, d *dump.Dump, finding diagnose.Finding) (kubeversion.Version, error) {
+	wanted, known := repro.VersionOf(d, finding)
+	if f.version != "" || !known || s.Provider.Name == provider.Existing {
+		versions, err := s.versions(slices.DeleteFunc([]string{f.version}, func(v string) bool { return v == "" }))
+		if err != nil {
+			return kubeversion.Version{}, err
+		}
+		if !known && f.version == "" {
+			note(s.cmd, "The dump does not tell its Kubernetes version; give --k8s if it is not %s.", versions[0])
+		}
+		return kubeversion.Parse(versions[0])
+	}
+	version, err := f.nearestToBeHad(s, repro.Nearest(wanted))
+	if err == nil && version != wanted {
+		note(s.cmd, "The dump is from Kubernetes %s. The nearest to be had is %s; --k8s asks for another.", wanted, version)
+	}
+	return version, err
+}
+
+// nearestToBeHad passes over the versions that would have to be built from source.
+func (f *reproFlags) nearestToBeHad(s *session, candidates []kubeversion.Version) (kubeversion.Version, error) {
+	if f.write != "" || f.dryRun || s.Provider.Shared() {
+		return candidates[0], nil
+	}
+	// kind has node images of the known releases only.
+	if s.Provider.Name == provider.Kind || runtime.GOOS != "linux" {
+		return candidates[slices.IndexFunc(candidates, func(v kubeversion.Version) bool { return slices.Contains(kubeversion.Known(), v) })], nil
+	}
+	cache, err := openWithoutBuilding(s.cmd.ErrOrStderr())
+	if err != nil {
+		return kubeversion.Version{}, err
+	}
+	var first error
+	for _, version := range candidates[:min(len(candidates), versionsToTry)] {
+		_, err := cache.Kubernetes(s.cmd.Context(), version)
+		if err == nil {
+			return version, nil
+		}
+		if first == nil {
+			first = err
+		}
+	}
+	return kubeversion.Version{}, exit.NoAnswer.With(fmt.Errorf("getting Kubernetes %s or a version near it: %w", candidates[0], first))
+}
+
+const versionsToTry = 6
+
+// openWithoutBuilding opens the cache with the sources that take seconds, unless building is the only one allowed.
+func openWithoutBuilding(progress io.Writer) (*binaries.Cache, error) {
+	const variable = "WEDGE_SOURCES"
+	allowed := os.Getenv(variable)
+	quick := strings.Trim(strings.ReplaceAll(cmp.Or(allowed, "conda,release"), "build", ""), ", ")
+	if err := os.Setenv(variable, cmp.Or(quick, allowed)); err != nil {
+		return nil, err
+	}
+	cache, err := binaries.Open(progress)
+	return cache, errors.Join(err, os.Setenv(variable, allowed))
+}
