@@ -86,9 +86,7 @@ func (p *Provider) Down(ctx context.Context, progress io.Writer) error {
 	}
 	at := p.state.Site
 	if at.Adopted {
-		// Nodes come back first, since pods and claims cannot leave one that is stopped.
-		err = errors.Join(at.GiveBack(ctx, a),
-			share.Clear(ctx, a, at.Clusters[0].Name, p.state.Rules.Wedge, func(trial infra.Listing) bool { return trial.Run == at.Run }))
+		err = share.Clear(ctx, a, at.Clusters[0].Name, p.state.Rules.Wedge, func(trial infra.Listing) bool { return trial.Run == at.Run })
 	}
 	return errors.Join(err, site.Remove(ctx, a, at.Run))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/kubewedge/wedge/infra"
@@ -92,16 +93,19 @@ func (s *Share) makeWhole(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	shares = slices.DeleteFunc(shares, func(other infra.Listing) bool { return other.Run != s.site.Run })
 	for _, other := range shares {
-		if other.Run == s.site.Run && other.InUse && !other.Kept {
+		if other.InUse && !other.Kept {
 			return fmt.Errorf("the trial %s is still using it, and trials must take turns", other.Name)
 		}
 	}
 	if err := s.fleet.heal(ctx); err != nil {
 		return err
 	}
-	if err := s.clearShares(ctx, func(other infra.Listing) bool { return other.Run == s.site.Run }); err != nil {
-		return err
+	for _, other := range shares {
+		if err := s.remove(ctx, other); err != nil {
+			return err
+		}
 	}
 	return s.fleet.disband(ctx)
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/aws/account"
+	"github.com/kubewedge/wedge/internal/aws/site"
 	"github.com/kubewedge/wedge/internal/kube"
 	"github.com/kubewedge/wedge/internal/tenancy"
 )
@@ -70,17 +71,9 @@ func (c *connection) dial(ctx context.Context) error {
 
 func (c *connection) close() error { return os.RemoveAll(filepath.Dir(c.kubeconfig)) }
 
-// clearShares removes what chosen trials left in Kubernetes.
-func (c *connection) clearShares(ctx context.Context, chosen func(infra.Listing) bool) error {
-	shares, err := c.host.List(ctx)
-	errs := []error{err}
-	for _, share := range shares {
-		if chosen(share) {
-			c.account.Say("removing what the trial %s left in the cluster", share.Name)
-			errs = append(errs, c.host.Remove(ctx, share.Name))
-		}
-	}
-	return errors.Join(errs...)
+func (c *connection) remove(ctx context.Context, share infra.Listing) error {
+	c.account.Say("removing what the trial %s left in the cluster", share.Name)
+	return c.host.Remove(ctx, share.Name)
 }
 
 // Clear removes what chosen trials left in an adopted cluster, and undoes their changes to its Nodes.
@@ -89,5 +82,13 @@ func Clear(ctx context.Context, a *account.Account, cluster, wedge string, chose
 	if err != nil {
 		return err
 	}
-	return errors.Join(c.clearShares(ctx, chosen), c.close())
+	shares, err := c.host.List(ctx)
+	errs := []error{err}
+	for _, share := range shares {
+		if chosen(share) {
+			// Nodes come back first, since pods and claims cannot leave one that is stopped.
+			errs = append(errs, site.Site{Owner: account.Owner{Run: share.Run}}.GiveBack(ctx, a), c.remove(ctx, share))
+		}
+	}
+	return errors.Join(append(errs, c.close())...)
 }

@@ -47,7 +47,7 @@ type Share struct {
 
 var _ interface {
 	infra.Cluster
-	infra.Tenant
+	infra.SoleTenant
 	infra.Terminator
 	infra.PowerSwitch
 	infra.Scaler
@@ -129,6 +129,9 @@ func (s *Share) Architecture() string { return s.fleet.architecture() }
 
 // Zone names an availability zone.
 func (s *Share) Zone(name string) (string, error) { return s.fleet.zone(name) }
+
+// Alone is true in a cluster that the run made.
+func (s *Share) Alone() bool { return !s.site.Adopted }
 
 // ReapsNodes marks the presence of EKS's cloud controller.
 func (s *Share) ReapsNodes() {}
