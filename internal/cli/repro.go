@@ -134,7 +134,7 @@ func (f *reproFlags) reproduce(s *session, r *repro.Repro, text []byte) error {
 	}
 	if len(s.Results().Trials) > 0 {
 		s.Results().Unfinished = err != nil
-		err = errors.Join(err, exit.NoAnswer.With(f.output.print(s.Results(), func(w io.Writer) error { return printResults(w, s.Results()) })))
+		err = errors.Join(err, exit.NoAnswer.With(f.output.print(s.Results(), func(w io.Writer) error { return printResults(w, s.Results(), report.Extras{}) })))
 	}
 	if err := s.close(err, report.Extras{}); err != nil {
 		return err

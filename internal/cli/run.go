@@ -18,6 +18,7 @@ type runFlags struct {
 	output             output
 	versions           []string
 	shard              shardFlag
+	baseline           string
 	noFault, scorecard bool
 }
 
@@ -37,6 +38,7 @@ func runCommand() *cobra.Command {
 	flags.BoolVar(&f.noFault, "no-fault", false, "run each scenario's harmless control")
 	flags.BoolVar(&f.scorecard, "scorecard", false, "also run each scenario without the components, and compare")
 	flags.Var(&f.shard, "shard", "run only this share of the trials")
+	addBaselineFlag(cmd, &f.baseline)
 	cmd.RunE = f.run
 	return cmd
 }
@@ -50,19 +52,25 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	_, err = s.Run(cmd.Context(), jobs)
+	baseline, err := loadBaseline(f.baseline, s.Out, s.config)
+	if err != nil {
+		return err
+	}
 	var extras report.Extras
+	if _, err = s.Run(cmd.Context(), jobs); err == nil && baseline != nil {
+		extras, err = s.confirm(baseline, jobs)
+	}
 	if len(s.Results().Trials) > 0 {
 		s.Results().Unfinished = err != nil
 		s.Results().Sort()
-		if printing := f.output.print(s.Results(), func(w io.Writer) error { return printResults(w, s.Results()) }); printing != nil {
+		if printing := f.output.print(s.Results(), func(w io.Writer) error { return printResults(w, s.Results(), extras) }); printing != nil {
 			err = errors.Join(err, exit.NoAnswer.With(printing))
 		}
 	}
 	if err := s.close(err, extras); err != nil {
 		return err
 	}
-	return s.Results().ExitCode().Err()
+	return answer(s.Results(), extras).Err()
 }
 
 func (f *runFlags) plan(s *session, args []string) ([]runner.Job, error) {
@@ -91,6 +99,10 @@ func (f *runFlags) plan(s *session, args []string) ([]runner.Job, error) {
 	return s.TakeShard(jobs, f.shard.index, f.shard.of)
 }
 
-func printResults(w io.Writer, r *results.Results) error {
-	return errors.Join(report.Table(w, r, terminalWidth(w)), report.Scorecard(w, r))
+func printResults(w io.Writer, r *results.Results, extras report.Extras) error {
+	err := errors.Join(report.Table(w, r, terminalWidth(w)), report.Scorecard(w, r))
+	if err != nil || extras.Comparison == nil {
+		return err
+	}
+	return report.Comparison(w, extras.Comparison)
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/kubewedge/wedge/internal/exit"
 	"github.com/kubewedge/wedge/internal/results"
@@ -42,6 +43,17 @@ func (c *Comparison) ExitCode() exit.Code {
 	return code
 }
 
+// Subjects lists those that have a status.
+func (c *Comparison) Subjects(status Status) []results.Subject {
+	var subjects []results.Subject
+	for _, change := range c.Changes {
+		if change.Status == status {
+			subjects = append(subjects, change.Subject)
+		}
+	}
+	return subjects
+}
+
 // A Baseline is what a run is held against.
 type Baseline struct {
 	// Nights are pooled. They go from the oldest to the newest.
@@ -76,6 +88,8 @@ func (b Baseline) Compare(candidate *results.Results) *Comparison {
 		return cmp.Or(a.Status.rank()-b.Status.rank(), a.Compare(b.Subject))
 	})
 	switch {
+	case len(candidate.Missing) > 0:
+		c.Incomplete = "missing: " + strings.Join(candidate.Missing, "; ")
 	case candidate.Unfinished:
 		c.Incomplete = "the run is incomplete, so trials are missing"
 	case len(after.Conclusive()) == 0:

@@ -6,34 +6,30 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"strings"
+
+	"github.com/kubewedge/wedge/internal/outdir"
 )
 
-// Gather makes each trial's Dir relative to out, and copies the folder there
-// if it lies elsewhere, so that out stands alone. A trial whose folder is gone
-// is left with no Dir.
-func (n Night) Gather(out string) error {
-	for i, run := range n {
-		from := absolute(run.Dir)
-		home, err := filepath.Rel(absolute(out), from)
-		inside := err == nil && filepath.IsLocal(home)
-		if !inside {
-			home = filepath.Join("runs", fmt.Sprint(i+1))
-		}
+// Gather copies each trial's folder to out, so that out stands alone. A trial
+// whose folder is gone is left with no Dir.
+func (n Night) Gather(out *outdir.Dir) error {
+	for _, run := range n {
 		for _, t := range run.All() {
-			if t.Dir == "" {
-				continue
-			}
-			if _, err := os.Stat(filepath.Join(from, t.Dir)); errors.Is(err, fs.ErrNotExist) {
+			if _, err := os.Stat(filepath.Join(run.Dir, t.Dir)); t.Dir == "" || errors.Is(err, fs.ErrNotExist) {
 				t.Dir = ""
 				continue
 			}
-			if !inside {
-				if err := copyFolder(from, t.Dir, filepath.Join(out, home)); err != nil {
-					return fmt.Errorf("copying %s from %s to %s: %w", t.Dir, run.Dir, out, err)
-				}
+			dir, err := out.NewTrial(path.Base(path.Clean(t.Dir)))
+			if err == nil {
+				err = copyFolder(run.Dir, path.Clean(t.Dir), filepath.Join(out.Path, dir))
 			}
-			t.Dir = filepath.ToSlash(filepath.Join(home, t.Dir))
+			if err != nil {
+				return fmt.Errorf("copying %s from %s to %s: %w", t.Dir, run.Dir, out.Path, err)
+			}
+			t.Dir = filepath.ToSlash(dir)
 		}
 	}
 	return nil
@@ -46,22 +42,22 @@ func copyFolder(from, dir, to string) error {
 		return err
 	}
 	defer root.Close()
-	return fs.WalkDir(root.FS(), filepath.ToSlash(filepath.Clean(dir)), func(path string, entry fs.DirEntry, err error) error {
-		switch {
+	return fs.WalkDir(root.FS(), dir, func(name string, entry fs.DirEntry, err error) error {
+		switch target := filepath.Join(to, strings.TrimPrefix(name, dir)); {
 		case err != nil:
 			return err
 		case entry.IsDir():
-			return os.MkdirAll(filepath.Join(to, path), 0o755)
+			return os.MkdirAll(target, 0o755)
 		case entry.Type().IsRegular():
-			return copyFile(root, path, filepath.Join(to, path))
+			return copyFile(root, name, target)
 		default:
 			return nil
 		}
 	})
 }
 
-func copyFile(root *os.Root, path, to string) error {
-	source, err := root.Open(path)
+func copyFile(root *os.Root, name, to string) error {
+	source, err := root.Open(name)
 	if err != nil {
 		return err
 	}

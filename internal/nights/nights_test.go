@@ -11,6 +11,7 @@ import (
 
 	"github.com/kubewedge/wedge/internal/compare"
 	"github.com/kubewedge/wedge/internal/exit"
+	"github.com/kubewedge/wedge/internal/outdir"
 	"github.com/kubewedge/wedge/internal/results"
 	made "github.com/kubewedge/wedge/internal/results/resultstest"
 	"github.com/kubewedge/wedge/scenarios"
@@ -102,7 +103,9 @@ func TestGatherMakesTheOutputStandAlone(t *testing.T) {
 
 	runs, err := Find([]string{dir}, out)
 	g.Expect(err).NotTo(HaveOccurred())
-	g.Expect(Night(runs).Gather(out)).To(Succeed())
+	claimed, err := outdir.Claim(out)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(Night(runs).Gather(claimed)).To(Succeed())
 	trials := Night(runs).Merge().Trials
 	g.Expect(os.ReadFile(filepath.Join(out, trials[0].Dir, "log"))).To(BeEquivalentTo("0"))
 	g.Expect(os.ReadFile(filepath.Join(out, trials[1].Dir, "log"))).To(BeEquivalentTo("1"))

@@ -17,7 +17,7 @@ func Comparison(w io.Writer, c *compare.Comparison) error {
 	for _, note := range changeNotes(c) {
 		p.section(note.Heading, note.Items)
 	}
-	p.lines("", finding(c)+". "+changeTotals(c))
+	p.lines("", Plain(finding(c))+". "+changeTotals(c))
 	_, err := io.WriteString(w, p.String())
 	return err
 }

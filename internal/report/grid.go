@@ -3,7 +3,6 @@ package report
 import (
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/kubewedge/wedge/internal/results"
 )
@@ -27,7 +26,7 @@ func gridOf(r *results.Results) grid {
 	index := map[string]int{}
 	for _, group := range all.Repeats() {
 		t := group[0]
-		name := t.Subject().Name() + when(sets && len(t.With) > 0, " with "+strings.Join(t.With, ", ")) + when(providers, " on "+t.Provider)
+		name := t.Subject().Name() + when(sets && len(t.With) > 0, " with "+components(t)) + when(providers, " on "+t.Provider)
 		if _, ok := index[name]; !ok {
 			index[name] = len(g.Rows)
 			g.Rows = append(g.Rows, gridRow{Name: name, Cells: make([]results.Trials, len(g.Versions))})

@@ -32,6 +32,7 @@ func notes(r *results.Results) []note {
 		{"Skipped", explain(counted.Ending(scenarios.Skipped), reason)},
 		{"Run in real time", byReason(counted, func(t *results.Trial) string { return t.RealTime })},
 		{"Components that restarted", explain(counted, restarts)},
+		{"Warnings", explain(counted, func(t *results.Trial) string { return strings.Join(t.Warnings, "; ") })},
 		{"To run a failed trial again", commands(counted.Where(failed))},
 	}
 }

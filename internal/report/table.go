@@ -60,9 +60,12 @@ func (p *page) withEvidence(lines []string, groups []results.Trials, width int) 
 	}
 }
 
-func version(t *results.Trial) string    { return t.Kubernetes }
-func provider(t *results.Trial) string   { return t.Provider }
-func components(t *results.Trial) string { return cmp.Or(strings.Join(t.With, ", "), "no component") }
+func version(t *results.Trial) string  { return t.Kubernetes }
+func provider(t *results.Trial) string { return t.Provider }
+
+func components(t *results.Trial) string {
+	return cmp.Or(strings.Join(t.With, ", "), "no component") + when(t.Variant != "", " ("+t.Variant+")")
+}
 
 // said is the most telling message of the trials that ended worst.
 func said(group results.Trials) string {

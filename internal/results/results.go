@@ -62,6 +62,8 @@ type Trial struct {
 	NoFault bool `json:"noFault,omitempty"`
 	// Reference marks a trial that was run without the components, for the scorecard.
 	Reference bool `json:"reference,omitempty"`
+	// Variant tells apart builds of a component that share its name.
+	Variant string `json:"variant,omitempty"`
 	// Superseded marks an inconclusive trial that was run once more.
 	Superseded bool `json:"superseded,omitempty"`
 	// Cause is set on inconclusive and skipped trials.

@@ -16,6 +16,9 @@ func (t Trial) Title() string {
 	if len(t.With) > 0 {
 		title += " with " + strings.Join(t.With, ", ")
 	}
+	if t.Variant != "" {
+		title += " (" + t.Variant + ")"
+	}
 	if t.NoFault {
 		title += " (no fault)"
 	}

@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubewedge/wedge/internal/compare"
+	"github.com/kubewedge/wedge/internal/config"
+	"github.com/kubewedge/wedge/internal/exit"
+	"github.com/kubewedge/wedge/internal/nights"
+	"github.com/kubewedge/wedge/internal/report"
+	"github.com/kubewedge/wedge/internal/results"
+	"github.com/kubewedge/wedge/internal/runner"
+)
+
+func addBaselineFlag(cmd *cobra.Command, dir *string) {
+	cmd.Flags().StringVar(dir, "baseline", "", "fail only on what is worse than in this `folder`: a run's output, or several")
+	_ = cmd.MarkFlagDirname("baseline")
+}
+
+// loadBaseline returns nil if none was asked for.
+func loadBaseline(dir, out string, settings *config.Config) (*compare.Baseline, error) {
+	if dir == "" {
+		return nil, nil
+	}
+	if nights.Same(dir, out) {
+		return nil, errors.New("--out would overwrite the baseline: give it a folder of its own")
+	}
+	pooled, err := nights.Baseline(dir, out)
+	if err != nil {
+		return nil, fmt.Errorf("reading the baseline: %w", err)
+	}
+	return &compare.Baseline{Nights: pooled, Excuse: excuses(settings)}, nil
+}
+
+func excuses(settings *config.Config) func(*results.Trial) string {
+	now := time.Now()
+	return func(t *results.Trial) string { return settings.Excuse(t, now) }
+}
+
+// confirm holds the trials so far against the baseline, and runs the suspects' jobs again.
+func (s *session) confirm(baseline *compare.Baseline, jobs []runner.Job) (report.Extras, error) {
+	finished := func(err error) *results.Results {
+		r := *s.Results()
+		r.Trials, r.Unfinished = slices.Clone(r.Trials), err != nil
+		return &r
+	}
+	// The first trial of a suspect has left its cluster, and twenty would fill the machine.
+	s.Keep = false
+	seeds := map[results.Subject]int64{}
+	comparison, err := baseline.Confirm(s.cmd.Context(), finished(nil), func(ctx context.Context, doubts []compare.Change) (*results.Results, error) {
+		var again []runner.Job
+		for _, doubt := range doubts {
+			note(s.cmd, "%s", report.Plain(fmt.Sprintf("%s was %s and is %s. To be sure, it runs again.", doubt.Subject, doubt.Before.Summary, doubt.After.Summary)))
+			job := jobs[slices.IndexFunc(jobs, func(job runner.Job) bool {
+				return !job.Reference && job.Scenario.Name == doubt.Scenario && job.Kubernetes == doubt.Kubernetes
+			})]
+			for range doubt.Wanted {
+				job.Seed = s.flags.seed + int64(s.flags.repeat) + seeds[doubt.Subject]
+				seeds[doubt.Subject]++
+				again = append(again, job)
+			}
+		}
+		_, err := s.Run(ctx, again)
+		return finished(err), err
+	})
+	return report.Extras{Comparison: comparison, Earlier: baseline.Nights}, err
+}
+
+// answer is the exit code of a run: by its comparison if it has one, and otherwise by its verdicts.
+func answer(r *results.Results, extras report.Extras) exit.Code {
+	if extras.Comparison != nil {
+		return extras.Comparison.ExitCode()
+	}
+	return r.ExitCode()
+}
