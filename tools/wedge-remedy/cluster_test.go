@@ -129,6 +129,8 @@ func releasedVolume(disk api.LocalDisk, node string) *corev1.PersistentVolume {
 // loseNode allows three minutes, where Kubernetes alone takes more than six.
 func (c cluster) loseNode(t *testing.T) {
 	g := clustertest.Gomega(t)
+	g.Expect(c.Client.CoreV1().Pods("wedge-release-dead-node").List(t.Context(), metav1.ListOptions{})).
+		To(HaveField("Items", HaveEach(HaveField("Spec.NodeName", "system"))), "a remedy must not die with the node")
 	c.Claim(t, "data", "disks")
 	c.StartLedger(t, "first", "data", "a-1")
 	ack := c.Await(t, "first", api.LedgerAck)

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/features"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/clientcmd"
 )
@@ -17,12 +18,19 @@ import (
 // Connect uses the kubeconfig or, given none, the pod's service account.
 func Connect(kubeconfig string) (kubernetes.Interface, error) {
 	disableWatchList()
-	config, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
+	config, err := configFrom(kubeconfig)
 	if err != nil {
 		return nil, fmt.Errorf("finding the API server (run in a pod, or pass --kubeconfig): %w", err)
 	}
 	config.QPS, config.Burst = 100, 200
 	return kubernetes.NewForConfig(config)
+}
+
+func configFrom(kubeconfig string) (*rest.Config, error) {
+	if kubeconfig == "" {
+		return rest.InClusterConfig()
+	}
+	return clientcmd.BuildConfigFromFlags("", kubeconfig)
 }
 
 // Informers that ask an older API server to stream a list may never sync.
