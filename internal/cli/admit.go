@@ -23,6 +23,8 @@ func (s *session) admit(ctx context.Context, jobs []runner.Job) error {
 		return nil
 	case s.Provider.Name == provider.Existing:
 		return s.admitToExisting(ctx, jobs)
+	case s.Provider.Name == provider.EKS:
+		return s.admitToEKS(ctx, jobs)
 	case s.flags.dryRun:
 		plan, err := s.describe(jobs, func(trial.Request) (string, error) { return "", nil })
 		if err != nil {

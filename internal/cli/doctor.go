@@ -40,13 +40,14 @@ func doctorCommand() *cobra.Command {
 	}
 	from, out := addProviderFlags(cmd, provider.Names...), addOutput(cmd)
 	asked := cmd.Flags().String("k8s", kubeversion.Default, "the Kubernetes `version` to check for")
+	inAWS := addAccountFlags(cmd, "eks: the `name` of a cluster to adopt")
 	cmd.RunE = func(*cobra.Command, []string) error {
 		versions, err := resolveVersions(cmd, *asked)
 		chosen, badFlags := from.choice()
-		if err := errors.Join(err, badFlags); err != nil {
+		if err := errors.Join(err, badFlags, refuseStrayEKSFlags(cmd, chosen.Name)); err != nil {
 			return err
 		}
-		providers := checkProviders(cmd.Context(), chosen, versions[0])
+		providers := checkProviders(cmd.Context(), chosen, inAWS, versions[0])
 		cache := checkCache()
 		all := slices.Concat(providers, []checkup{cache}, checkClock(chosen))
 		if err := out.print(all, func(w io.Writer) error { return printCheckups(w, all) }); err != nil {
@@ -60,7 +61,10 @@ func doctorCommand() *cobra.Command {
 	return cmd
 }
 
-func checkProviders(ctx context.Context, chosen provider.Choice, version string) (found []checkup) {
+func checkProviders(ctx context.Context, chosen provider.Choice, inAWS *eksFlags, version string) (found []checkup) {
+	if chosen.Name == provider.EKS {
+		return []checkup{checked("provider "+chosen.Name, inAWS.check(ctx, version))}
+	}
 	names := []string{chosen.Name}
 	if chosen.Name == provider.Auto {
 		names = []string{provider.Local, provider.Kind}

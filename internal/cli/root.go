@@ -56,6 +56,10 @@ func Root() *cobra.Command {
 	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(
 		runCommand(),
+		compareCommand(),
+		bisectCommand(),
+		upgradeCommand(),
+		reportCommand(),
 		listCommand(),
 		explainCommand(),
 		validateCommand(),
@@ -67,6 +71,7 @@ func Root() *cobra.Command {
 		nodeImageCommand(),
 		doctorCommand(),
 		versionCommand(),
+		eksTokenCommand(),
 		&cobra.Command{Use: worker.Command, Hidden: true, RunE: func(cmd *cobra.Command, _ []string) error { return worker.Main(cmd.Context()) }},
 	)
 	return root

@@ -22,6 +22,7 @@ import (
 // trialFlags are shared by every command that runs trials.
 type trialFlags struct {
 	provider    *providerFlags
+	eks         *eksFlags
 	options     runner.Options
 	clock       clockFlag
 	with, set   []string
@@ -32,7 +33,7 @@ type trialFlags struct {
 }
 
 func addTrialFlags(cmd *cobra.Command) *trialFlags {
-	f := &trialFlags{provider: addProviderFlags(cmd, provider.Names...)}
+	f := &trialFlags{provider: addProviderFlags(cmd, provider.Names...), eks: addEKSFlags(cmd)}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.with, "with", nil, "a component to install: a built-in `name` or a file (repeatable)")
 	flags.StringArrayVar(&f.set, "set", nil, "override a component's value, as `[NAME:]KEY=VALUE` (repeatable)")
@@ -68,18 +69,12 @@ type session struct {
 // open reads the config file, which may set any of the command's flags, and
 // the components. It starts nothing. Callers end with close.
 func (f *trialFlags) open(cmd *cobra.Command) (*session, error) {
-	settings, err := config.Load(f.config)
+	settings, err := loadConfig(cmd, f.config)
 	if err != nil {
-		return nil, err
-	}
-	if err := settings.SetDefaults(cmd.Flags()); err != nil {
 		return nil, err
 	}
 	if f.repeat < 1 || f.options.Parallel < 0 {
 		return nil, errors.New("--repeat and --parallel must be at least 1")
-	}
-	for _, line := range settings.Expired(time.Now()) {
-		note(cmd, "%s", line)
 	}
 	s := &session{cmd: cmd, flags: f, config: settings}
 	if s.components, err = component.LoadAll(f.with, f.set); err != nil {
@@ -91,12 +86,15 @@ func (f *trialFlags) open(cmd *cobra.Command) (*session, error) {
 	if options.Provider, err = f.provider.choice(); err != nil {
 		return nil, err
 	}
-	if options.StorageClass != "" && !options.Provider.Shared() && len(s.components) == 0 && !cmd.Flags().Changed("with-each") {
+	if err := refuseStrayEKSFlags(cmd, options.Provider.Name); err != nil {
+		return nil, err
+	}
+	if options.StorageClass != "" && !options.Provider.Shared() && !slices.ContainsFunc([]string{"with", "with-each", "with-from"}, cmd.Flags().Changed) {
 		return nil, fmt.Errorf("a new cluster has no class %s: give --with and the component that installs it", options.StorageClass)
 	}
 	options.Clock = int(f.clock)
 	options.Review = func(t *results.Trial) { settings.Accept(t, time.Now()) }
-	for _, name := range []string{"node-image", "engine", "kubeconfig", "context", "image-repo"} {
+	for _, name := range []string{"node-image", "engine", "kubeconfig", "context", "image-repo", "region", "profile", "cluster", "instance-type"} {
 		if flag := cmd.Flags().Lookup(name); flag.Changed {
 			options.Flags = append(options.Flags, "--"+name, flag.Value.String())
 		}
@@ -127,6 +125,9 @@ func (s *session) scenarios(args []string) ([]*scenarios.Scenario, error) {
 func (s *session) versions(asked []string) ([]string, error) {
 	if s.Provider.Name == provider.Existing {
 		return s.existingVersion(asked)
+	}
+	if s.Provider.Name == provider.EKS {
+		return s.eksVersions(asked)
 	}
 	if len(asked) == 0 {
 		asked = []string{kubeversion.Default}
@@ -164,7 +165,7 @@ func (s *session) close(cutShort error, extras report.Extras) error {
 		failures = append(failures, undo(context.WithoutCancel(s.cmd.Context())))
 	}
 	for _, trial := range s.Results().Trials {
-		if trial.Kubeconfig != "" {
+		if trial.Kubeconfig != "" && s.Provider.Name != provider.EKS {
 			note(s.cmd, "\nKept the cluster of %s:\n  kubectl --kubeconfig %s get pods,pvc,volumeattachments -A\n  wedge cluster down %s",
 				trial.Title(), trial.Kubeconfig, trial.Cluster)
 		}

@@ -34,13 +34,22 @@ func sweepCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sweep",
 		Short: "Remove what crashed runs left behind",
-		Long:  "Remove what crashed runs left behind. A live run, and anything that wedge did not make, is never touched.",
+		Long:  "Remove what crashed runs left behind. A live run, and anything that wedge did not make, is never touched.\n" +
+			"AWS is swept only with --provider eks, and there a run counts as crashed once it has expired.",
 		Args:  cobra.NoArgs,
 	}
-	from, out := addProviderFlags(cmd, inventoried...), addOutput(cmd)
+	from, out := addProviderFlags(cmd, slices.Concat(inventoried, []string{provider.EKS})...), addOutput(cmd)
+	inAWS := addEKSSweepFlags(cmd)
 	kept := cmd.Flags().Bool("kept", false, "also remove the clusters of --keep and of cluster up")
 	dryRun := cmd.Flags().Bool("dry-run", false, "only list what would be removed")
 	cmd.RunE = func(*cobra.Command, []string) error {
+		chosen, err := from.choice()
+		if err := errors.Join(err, refuseStrayEKSFlags(cmd, chosen.Name)); err != nil {
+			return err
+		}
+		if chosen.Name == provider.EKS {
+			return inAWS.sweep(cmd, out, *dryRun)
+		}
 		clusters, err := from.clusters(cmd)
 		if err != nil {
 			return err

@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/aws/account"
+	"github.com/kubewedge/wedge/internal/aws/share"
+	"github.com/kubewedge/wedge/internal/aws/site"
+	"github.com/kubewedge/wedge/internal/exit"
+	"github.com/kubewedge/wedge/internal/report"
+)
+
+func addEKSSweepFlags(cmd *cobra.Command) *eksFlags {
+	f := addAccountFlags(cmd, "eks: also clear dead trials from the adopted cluster of this `name`")
+	cmd.Flags().StringVar(&f.sweepRun, "run", "", "eks: remove the run of this `id`, expired or not, and no other")
+	return f
+}
+
+type sweptRun struct {
+	site.Run
+	// Due is true of a run that the sweep removes.
+	Due bool `json:"due"`
+}
+
+// sweep removes the expired runs of a region. Tags cannot tell a live run from
+// a dead one, so one that has not expired must be named.
+func (f *eksFlags) sweep(cmd *cobra.Command, out output, dryRun bool) error {
+	if cmd.Flags().Changed("run") && f.sweepRun == "" {
+		return errors.New("--run is empty: give a run's id, or leave it out to remove those that have expired")
+	}
+	a, err := f.account(cmd)
+	if err != nil {
+		return err
+	}
+	found, listErr := site.Runs(cmd.Context(), a)
+	runs, due := []sweptRun{}, []string{}
+	for _, run := range found {
+		isDue := run.Owner.Run == f.sweepRun || f.sweepRun == "" && run.Expired(time.Now())
+		if runs = append(runs, sweptRun{run, isDue}); isDue {
+			due = append(due, run.Owner.Run)
+		}
+	}
+	if len(due) == 0 && listErr == nil {
+		note(cmd, "There is nothing to sweep in %s.", a.Region)
+	}
+	if err := out.print(runs, func(w io.Writer) error { return printRuns(w, runs) }); err != nil {
+		return err
+	}
+	if dryRun {
+		return exit.NoAnswer.With(listErr)
+	}
+	errs := []error{listErr}
+	if f.options.Adopt != "" {
+		errs = append(errs, f.clearAdopted(cmd, a, due))
+	}
+	if len(due) > 0 {
+		errs = append(errs, site.Remove(cmd.Context(), a, due...))
+	}
+	return exit.NoAnswer.With(errors.Join(errs...))
+}
+
+func (f *eksFlags) clearAdopted(cmd *cobra.Command, a *account.Account, due []string) error {
+	wedge, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	return share.Clear(cmd.Context(), a, f.options.Adopt, wedge, func(trial infra.Listing) bool {
+		return slices.Contains(due, trial.Run) || trial.Run == f.sweepRun || f.sweepRun == "" && !trial.InUse && !trial.Kept
+	})
+}
+
+func printRuns(w io.Writer, runs []sweptRun) error {
+	if len(runs) == 0 {
+		return nil
+	}
+	rows := [][]string{{"RUN", "EXPIRES", "RESOURCES", "SWEEP"}}
+	for _, run := range runs {
+		expires, action := "unknown", "leaves it"
+		if !run.Expires.IsZero() {
+			expires = run.Expires.Format(time.RFC3339)
+		}
+		if run.Due {
+			action = "removes it"
+		}
+		rows = append(rows, []string{report.Plain(run.Owner.Run), expires, fmt.Sprint(len(run.Resources)), action})
+	}
+	return printColumns(w, rows)
+}

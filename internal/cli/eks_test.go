@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/kubewedge/wedge/internal/aws/account"
+	"github.com/kubewedge/wedge/internal/aws/awstest"
+	"github.com/kubewedge/wedge/internal/exit"
+)
+
+type inAWS struct {
+	*WithT
+	*awstest.Server
+	t *testing.T
+}
+
+func startAWS(t *testing.T) inAWS {
+	awstest.Isolate()
+	server := awstest.Start(t, awstest.Options{})
+	t.Setenv("AWS_ENDPOINT_URL", server.URL)
+	t.Setenv("AWS_REGION", awstest.Region)
+	t.Chdir(t.TempDir())
+	return inAWS{NewWithT(t), server, t}
+}
+
+// wedge returns all that the command printed.
+func (f inAWS) wedge(answer, line string) (string, error) {
+	var printed bytes.Buffer
+	root := Root()
+	root.SetArgs(strings.Fields(line))
+	root.SetIn(strings.NewReader(answer))
+	root.SetOut(&printed)
+	root.SetErr(&printed)
+	err := root.ExecuteContext(f.t.Context())
+	return printed.String(), err
+}
+
+func TestEKSChangesNothingUnlessAgreed(t *testing.T) {
+	f := startAWS(t)
+	const run = "run --provider eks node-loss/node-deleted "
+	showsPlan := And(ContainSubstring(awstest.AccountID), ContainSubstring(awstest.Region), ContainSubstring("an hour"))
+
+	printed, err := f.wedge("", run+"--dry-run --yes")
+	f.Expect(err).To(MatchError(exit.OK))
+	f.Expect(printed).To(showsPlan)
+	for _, answer := range []string{"", "\n", "n\n"} {
+		printed, err = f.wedge(answer, run)
+		f.Expect(err).To(MatchError(ContainSubstring("nothing was started")))
+		f.Expect(printed).To(showsPlan)
+	}
+	for line, message := range map[string]string{
+		run + "--yes --clock 10":                            "real time",
+		run + "--yes --expires 0s":                          "positive time",
+		run + "--yes --k8s 1.22":                            "does not offer Kubernetes 1.22",
+		"run --provider eks --yes scale/attach-limit":       "every trial would be skipped",
+		"run node-loss/node-deleted --cluster staging":      "--cluster needs --provider eks",
+		"sweep --run abc":                                   "--run needs --provider eks",
+		"sweep --provider eks --run=":                       "--run is empty",
+		"run --provider eks --yes --cluster none node-loss": `no EKS cluster "none"`,
+	} {
+		_, err := f.wedge("", line)
+		f.Expect(err).To(MatchError(ContainSubstring(message)), line)
+	}
+	f.Expect(f.wedge("", "doctor --provider eks")).To(MatchRegexp(`provider eks +ok`))
+	f.Expect(f.Changes()).To(BeEmpty())
+}
+
+func TestEKSRemovesACreateThatWasDenied(t *testing.T) {
+	f := startAWS(t)
+	f.Intercept(func(call awstest.Call, next func() error) error {
+		if call.Action == "eks:CreateNodegroup" {
+			return awstest.Error{Code: "AccessDeniedException"}
+		}
+		return next()
+	})
+	_, err := f.wedge("y\n", "run --provider eks node-loss/node-deleted")
+	f.Expect(err).To(And(MatchError(exit.NoAnswer), MatchError(ContainSubstring("AWS denied eks:CreateNodegroup"))))
+	f.Expect(f.Things()).To(BeEmpty())
+}
+
+func TestEKSSweepRemovesOnlyWhatIsDue(t *testing.T) {
+	f := startAWS(t)
+	volume := func(run string, left time.Duration) {
+		f.Add(awstest.Thing{Kind: "vol", ID: run, Tags: account.Owner{Run: run, Expires: time.Now().Add(left)}.Tags(account.TagRun)})
+	}
+	volume("expired", -time.Minute)
+	volume("live", time.Hour)
+	volume("named", time.Hour)
+	f.Add(awstest.Thing{Kind: "vol", ID: "untagged"})
+
+	f.Expect(f.wedge("", "sweep --provider eks --dry-run")).To(And(MatchRegexp(`expired .* removes it`), MatchRegexp(`live .* leaves it`)))
+	f.Expect(f.wedge("", "sweep --provider eks --dry-run -o json")).To(ContainSubstring(`"run": "expired"`))
+	f.Expect(f.Changes()).To(BeEmpty())
+
+	f.Expect(f.wedge("", "sweep --provider eks --run named")).Error().To(Succeed())
+	f.Expect(f.Things()).To(ConsistOf(HavePrefix("vol expired"), HavePrefix("vol live"), HavePrefix("vol untagged")))
+	f.Expect(f.wedge("", "sweep --provider eks")).Error().To(Succeed())
+	f.Expect(f.Things()).To(ConsistOf(HavePrefix("vol live"), HavePrefix("vol untagged")))
+}
