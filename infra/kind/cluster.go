@@ -40,6 +40,8 @@ type cluster struct {
 	// born counts the nodes that each group has ever had, so no name comes twice.
 	born map[string]int
 
+	// life keeps Delete apart from the making of containers.
+	life sync.RWMutex
 	// routing makes changes to the routes take turns, and guards workers' addresses.
 	routing sync.Mutex
 }
@@ -114,9 +116,11 @@ func (c *cluster) run(ctx context.Context, machine string, stdin io.Reader, args
 }
 
 func (c *cluster) Delete(ctx context.Context) error {
+	c.life.Lock()
+	defer c.life.Unlock()
 	c.mu.Lock()
-	defer c.mu.Unlock()
 	c.workers = nil
+	c.mu.Unlock()
 	return c.record.remove(ctx)
 }
 

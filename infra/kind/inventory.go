@@ -136,6 +136,8 @@ func (r *record) remove(ctx context.Context) error {
 }
 
 func (r *record) removeContainers(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, nodeTimeout)
+	defer cancel()
 	e := engine.Engine{Name: r.Engine}
 	if err := e.Remove(ctx, clusterLabel(r.Name)); err != nil {
 		return err

@@ -49,7 +49,7 @@ func (c *cluster) PowerOn(ctx context.Context, node string) error {
 	return c.withPower(node, "powering on", func(w *worker) error {
 		state, err := c.engine.Inspect(ctx, w.container)
 		if err == nil && !state.Running {
-			err = c.boot(ctx, w, "start", w.container)
+			err = c.boot(ctx, w)
 		}
 		if err != nil {
 			return err

@@ -5,13 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/kubewedge/wedge/infra"
-	"github.com/kubewedge/wedge/infra/kind/internal/engine"
 	"github.com/kubewedge/wedge/internal/clusterspec"
 )
 
@@ -80,11 +78,10 @@ func (c *cluster) enlist(group infra.NodeGroup) (*worker, error) {
 func (c *cluster) join(ctx context.Context, w *worker) error {
 	w.power.Lock()
 	defer w.power.Unlock()
-	err := c.engine.Do(ctx, "volume", "create", "--label="+clusterLabel(c.spec.Name), "--label="+machineLabel(w), w.container)
-	if err != nil {
+	if err := c.createContainer(ctx, w); err != nil {
 		return err
 	}
-	if err := c.boot(ctx, w, c.runArgs(w)...); err != nil {
+	if err := c.boot(ctx, w); err != nil {
 		return err
 	}
 	notes := map[string]string{joinFile: c.joinConfig(w), discoveryFile: string(c.discovery)}
@@ -102,53 +99,6 @@ func (c *cluster) join(ctx context.Context, w *worker) error {
 		return err
 	}
 	return c.disks.AddNode(ctx, w.Node, w.group)
-}
-
-// runArgs make a container like those that kind makes, so that `kind get
-// nodes`, `kind load` and `kind delete cluster` know it too.
-func (c *cluster) runArgs(w *worker) []string {
-	args := []string{
-		"run", "--detach", "--name=" + w.container, "--hostname=" + w.Name, "--network=" + c.hub.Network,
-		"--label=" + clusterLabel(c.spec.Name), "--label=io.x-k8s.kind.role=worker",
-		"--label=" + machineLabel(w), "--label=" + infra.LabelRun + "=" + c.spec.Run,
-		"--tty", // systemd reports its progress only to a terminal.
-		"--privileged", "--cgroupns=private", "--tmpfs=/tmp", "--tmpfs=/run",
-		"--volume=/lib/modules:/lib/modules:ro",
-		"--env=KIND_EXPERIMENTAL_CONTAINERD_SNAPSHOTTER",
-	}
-	// /var is a volume because containerd's overlays cannot sit on the engine's.
-	if c.engine.Name == engine.Podman {
-		args = append(args, "--volume="+w.container+":/var:suid,exec,dev", "--env=container=podman")
-	} else {
-		args = append(args, "--volume="+w.container+":/var", "--init=false", "--userns=host",
-			"--security-opt=seccomp=unconfined", "--security-opt=apparmor=unconfined")
-	}
-	for _, variable := range c.hub.Proxies {
-		if strings.HasPrefix(strings.ToLower(variable), "no_proxy=") {
-			variable += "," + w.Name
-		}
-		args = append(args, "--env="+variable)
-	}
-	return append(args, c.image.name)
-}
-
-func machineLabel(w *worker) string { return "wedge.dev/machine=" + w.container }
-
-// booted is systemd's last line. A command run in the container before it could
-// get in the way of systemd's cgroups.
-var booted = regexp.MustCompile(`Reached target .*Multi-User System`)
-
-func (c *cluster) boot(ctx context.Context, w *worker, command ...string) error {
-	ctx, cancel := context.WithTimeout(ctx, nodeTimeout)
-	defer cancel()
-	if err := c.engine.Do(ctx, command...); err != nil {
-		return err
-	}
-	if err := c.engine.AwaitLog(ctx, w.container, booted, w.boots+1); err != nil {
-		return fmt.Errorf("booting %s: %w", w.Name, err)
-	}
-	w.boots++
-	return nil
 }
 
 // attach gives a machine that has just booted its routes, and the images that it lacks.

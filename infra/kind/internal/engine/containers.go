@@ -26,6 +26,8 @@ type State struct {
 	Address netip.Addr
 	// Proxies are its HTTP_PROXY and like variables.
 	Proxies []string
+	// Mounts are the paths in it that come from outside.
+	Mounts []string
 }
 
 var proxyVariable = regexp.MustCompile(`(?i)^(https?|no)_proxy=`)
@@ -39,6 +41,7 @@ func (e Engine) Inspect(ctx context.Context, container string) (State, error) {
 	var found [1]struct {
 		State           struct{ Running bool }
 		Config          struct{ Env []string }
+		Mounts          []struct{ Destination string }
 		NetworkSettings struct {
 			Networks map[string]struct{ IPAddress netip.Addr }
 		}
@@ -49,6 +52,9 @@ func (e Engine) Inspect(ctx context.Context, container string) (State, error) {
 	state := State{Running: found[0].State.Running}
 	for name, network := range found[0].NetworkSettings.Networks {
 		state.Network, state.Address = name, network.IPAddress
+	}
+	for _, mount := range found[0].Mounts {
+		state.Mounts = append(state.Mounts, mount.Destination)
 	}
 	for _, variable := range found[0].Config.Env {
 		if proxyVariable.MatchString(variable) {
