@@ -5,7 +5,6 @@ import (
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
-
 )
 
 // Config finds a cluster as kubectl does. Either name may be empty.

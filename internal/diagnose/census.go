@@ -16,6 +16,7 @@ type census struct {
 	whole, counted bool
 	// labelled is set if the Nodes came with their labels.
 	labelled bool
+	allReady bool
 	removed  map[string]bool
 }
 
@@ -25,8 +26,9 @@ var (
 )
 
 func (q *inquiry) takeCensus() census {
-	c := census{labelled: len(q.Nodes) > 0, removed: map[string]bool{}}
+	c := census{labelled: len(q.Nodes) > 0, allReady: true, removed: map[string]bool{}}
 	for _, node := range q.Nodes {
+		c.allReady = c.allReady && failure.NotReady(node) == nil
 		c.labelled = c.labelled && (len(node.Labels) > 0 || q.dump.DetailOf(node) != dump.Row)
 	}
 	remove := func(name string) {

@@ -123,15 +123,14 @@ func (q *inquiry) addHold(h hold, volume *corev1.PersistentVolume, refusals []st
 	case leakedMount:
 		finding.Cause = disk + " is still mounted in another mount namespace, which copied the host's mounts and does not hear of their unmounts. " +
 			"No file is open, so lsof shows nothing, but mkfs refuses the disk."
-		free.Do = "Unmount it inside the holder."
+		free.Do = "Unmount it inside the holder, or restart the holder once the host has unmounted the disk."
 		for _, holder := range h.holders {
 			pid := "PID"
 			if holder.PID != 0 {
 				pid = fmt.Sprint(holder.PID)
 			}
-			free.Commands = append(free.Commands, fmt.Sprintf("nsenter --target %s --mount umount %s", pid, word(holder.MountPoint)))
+			free.Commands = append(free.Commands, fmt.Sprintf("umount --namespace %s %s", pid, word(holder.MountPoint)))
 		}
-		free.Do += " If its image has no umount, restart it instead, once the host has unmounted the disk."
 		finding.Avoid = append([]string{"Restarting the holder while the host still has the disk mounted copies the mount again."}, avoidForcing...)
 	case nestedMount:
 		finding.Cause = disk + " cannot be unmounted, because something else is mounted inside it."

@@ -17,6 +17,7 @@ const (
 	// overdue adds the volume backoff to it.
 	overdue = forcedDetach + 2*time.Minute + 2*time.Second
 
+	drainFirst     = "From now on, drain each node and wait for its volumes to detach before its machine is terminated."
 	avoidUnpinning = "Removing the selected-node annotation from a Bound claim does nothing: it is read only until the claim has a volume."
 	avoidStripping = "Stripping a VolumeAttachment's finalizer leaves the disk attached at the backend, where Kubernetes no longer looks."
 	avoidFreeing   = "Tainting the node out of service, force-deleting the pod or deleting the attachment while the machine may be running can give the disk two writers."
@@ -144,7 +145,7 @@ func (q *inquiry) deletedNodes(lost []failure.Match) {
 			Clears: "Yes, about 7 minutes after the Node was deleted.",
 			Fix: []Step{
 				{Do: "Wait for the forced detach.", Commands: onEach(match.Attachments, "wait", "volumeattachment", "--for=delete", "--timeout=10m")},
-				{Do: "From now on, drain each node and wait for its VolumeAttachments to go before its machine is terminated."},
+				{Do: drainFirst},
 			},
 			Avoid: []string{avoidUnpinning, "Deleting the waiting pod does not shorten the wait.", avoidStripping},
 		}

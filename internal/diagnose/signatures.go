@@ -19,12 +19,13 @@ func (q *inquiry) signatures() {
 		read  func(failure.Match) Finding
 	}
 	var alike groups[sighting]
+	known := q.knownSignatures()
 	for _, pod := range q.waiting() {
-		if q.explained[pod] || len(q.missingFor(pod)) == 0 {
+		if q.explained[pod] || q.zoneIsFull(pod) || len(q.missingFor(pod)) == 0 && !q.waitsForInTree(pod) {
 			continue
 		}
-		for _, signature := range q.knownSignatures() {
-			said := q.complaints(pod)
+		said := q.complaints(pod)
+		for _, signature := range known {
 			i := slices.IndexFunc(said, signature.fits)
 			if i < 0 {
 				continue
@@ -36,7 +37,8 @@ func (q *inquiry) signatures() {
 					match.Objects = append(match.Objects, failure.Ref("PersistentVolumeClaim", pod.Namespace, use.Claim.Name))
 				}
 			}
-			alike.add(sighting{match, signature.read}, signature.read(match).Scenarios...)
+			alone := signature.read(match)
+			alike.add(sighting{match, signature.read}, append([]string{string(alone.Certainty)}, alone.Scenarios...)...)
 			break
 		}
 	}
@@ -48,7 +50,7 @@ func (q *inquiry) signatures() {
 		}
 		match := merge(matches)
 		finding := group[0].read(match)
-		finding.Decide = fetch(distinct(decide))
+		finding.Decide = append(finding.Decide, fetch(distinct(decide))...)
 		q.add(match, finding)
 	}
 }
@@ -103,48 +105,6 @@ func undecided(cause string, candidates []candidate, avoid ...string) Finding {
 	}
 	return finding
 }
-
-var usedBy = regexp.MustCompile(`already used by pod\(s\) ([-.a-z0-9]+)`)
-
-func (q *inquiry) blockedAttach(match failure.Match) Finding {
-	deleted := candidate{"The old node was deleted without a drain. This clears by itself about 7 minutes later.", nodeDeleted}
-	kept := candidate{"The old node is not Ready, and its pod is Terminating. This lasts until someone acts.", []string{"node-loss/node-kept", "node-loss/partition"}}
-	failing := candidate{"The driver fails to detach the volume. This lasts as long as its error.", []string{"node-loss/detach-fails"}}
-	replicas := candidate{"Several pods on different nodes share one ReadWriteOnce claim. This never clears.", []string{"rwo/replicas"}}
-	rollout := candidate{"A rolling update's new pod waits for the old pod's volume. This never clears.", []string{"rwo/rolling-update"}}
-
-	pod := match.Stuck[0]
-	waited, _ := q.longestWait(match.Stuck)
-	// The event is sent once, and tells whether the old pod existed then.
-	candidates := []candidate{deleted, failing, kept}
-	if waited > overdue {
-		candidates = []candidate{failing, kept, deleted}
-	}
-	if strings.Contains(match.Evidence[0], "already used by") {
-		candidates = []candidate{replicas, rollout, kept, deleted, failing}
-	}
-	if found := usedBy.FindStringSubmatch(match.Evidence[0]); found != nil {
-		switch holder := q.Pods[pod.Namespace+"/"+found[1]]; {
-		case holder != nil && holder.DeletionTimestamp != nil:
-			candidates = []candidate{kept}
-		case holder != nil && revision(holder) != revision(pod):
-			candidates = []candidate{rollout, replicas}
-		case holder != nil:
-			candidates = []candidate{replicas, rollout}
-		}
-	}
-	finding := undecided(fmt.Sprintf("Pod %s waits for a volume that is still attached to another node. The input does not show why.", keys(match.Stuck)),
-		candidates, avoidUnpinning, avoidFreeing, avoidManyWriters)
-	if waited > overdue {
-		finding.Clears = "Probably not: it has lasted " + span(waited) + ", and the forced detach from a deleted node comes after 6 minutes."
-	} else {
-		finding.Candidates = append(finding.Candidates, "The volume is on its way from a healthy node, which takes a minute or so.")
-	}
-	return finding
-}
-
-// revision is a pod's name without the suffix that its controller adds.
-func revision(pod *corev1.Pod) string { return pod.Name[:max(strings.LastIndex(pod.Name, "-"), 0)] }
 
 func (q *inquiry) affinityConflict(match failure.Match) Finding {
 	zone := candidate{"No node that the pod may use is in the volume's zone.", []string{"topology/wrong-zone", "topology/zone-scaled-to-zero"}}

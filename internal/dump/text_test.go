@@ -61,7 +61,7 @@ func TestTables(t *testing.T) {
 			"volume":        failure.Released(volume) && volume.Spec.ClaimRef.Name == "logs" && volume.Spec.StorageClassName == "local" && len(volume.Spec.AccessModes) == 2,
 			"nodes":         failure.NotReady(s.Nodes["node-1"]) != nil && s.Nodes["node-1"].Spec.Unschedulable && d.Version() == "1.22.4",
 			"attachment":    s.Attachments["csi-0a1b"].Spec.NodeName == "node-1" && s.Attachments["csi-0a1b"].Status.Attached,
-			"event":         events[0].Message == `Multi-Attach error for volume "pv-1"` && age == 29*time.Minute,
+			"event":         blanks.ReplaceAllString(events[0].Message, " ") == `Multi-Attach error for volume "pv-1"` && age == 29*time.Minute,
 		} {
 			if !ok {
 				t.Errorf("misread the %s", what)

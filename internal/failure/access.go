@@ -15,8 +15,7 @@ func volumeInUseElsewhere(c *Cluster) []Match {
 	found := drafts{}
 	for _, key := range c.sharedClaims() {
 		use := c.Use(key)
-		if use.Volume != nil && !SingleNode(use.Volume.Spec.AccessModes) ||
-			use.Volume == nil && use.Claim != nil && !SingleNode(use.Claim.Spec.AccessModes) {
+		if use.Shared() {
 			continue
 		}
 		volume := use.VolumeName()
@@ -58,7 +57,7 @@ func (c *Cluster) holders(users []*corev1.Pod, volume string) []*corev1.Pod {
 		if !live(pod) || c.down(node) || len(holders) > 0 && holders[0].Spec.NodeName != node {
 			continue
 		}
-		if c.Attached(volume, node) || pod.Status.Phase == corev1.PodRunning && len(c.attachments().byVolume[volume]) == 0 {
+		if c.Attached(volume, node) || pod.Status.Phase == corev1.PodRunning && !c.AttachedAnywhere(volume) {
 			holders = append(holders, pod)
 		}
 	}

@@ -62,6 +62,11 @@ func (c *Cluster) Attached(volume, node string) bool {
 	return c.attachments().attached[placement{volume, node}]
 }
 
+// AttachedAnywhere is Attached for any node.
+func (c *Cluster) AttachedAnywhere(volume string) bool {
+	return len(c.attachments().byVolume[volume]) > 0
+}
+
 func attachedVolume(attachment *storagev1.VolumeAttachment) string {
 	if name := attachment.Spec.Source.PersistentVolumeName; name != nil {
 		return *name

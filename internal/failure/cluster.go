@@ -54,6 +54,17 @@ type Use struct {
 	Volume *corev1.PersistentVolume
 }
 
+// Shared reports whether the volume is known to be allowed on several nodes at once.
+func (u Use) Shared() bool {
+	var modes []corev1.PersistentVolumeAccessMode
+	if u.Volume != nil {
+		modes = u.Volume.Spec.AccessModes
+	} else if u.Claim != nil {
+		modes = u.Claim.Spec.AccessModes
+	}
+	return len(modes) > 0 && !SingleNode(modes)
+}
+
 // VolumeName is empty if the claim is unbound or unknown.
 func (u Use) VolumeName() string {
 	switch {
@@ -90,6 +101,9 @@ func (c *Cluster) Users(claim *corev1.PersistentVolumeClaim) []*corev1.Pod {
 	}
 	return c.users()[state.Key(claim.Namespace, claim.Name)]
 }
+
+// UsersOf is Users for a claim that may not be in the state.
+func (c *Cluster) UsersOf(use Use) []*corev1.Pod { return c.users()[use.Key] }
 
 // UseOf looks up a volume and its claim by the volume's name.
 func (c *Cluster) UseOf(volume string) Use {

@@ -155,6 +155,9 @@ func (c *Cluster) blameAttachment(d *draft, a attachment) {
 
 // blameWaiters adds the pods that want a claim anywhere but on the node that has it.
 func (c *Cluster) blameWaiters(d *draft, use Use, node string) {
+	if use.Shared() {
+		return
+	}
 	for _, pod := range c.users()[use.Key] {
 		if Waiting(pod) && pod.Spec.NodeName != node && !c.Attached(use.VolumeName(), pod.Spec.NodeName) {
 			d.stuck(pod)

@@ -47,7 +47,8 @@ func Of(d *dump.Dump, finding diagnose.Finding, version kubeversion.Version) (*R
 	if !shows(s) {
 		r.note("The catalogue does not expect this failure on Kubernetes %s.", version)
 	}
-	s.Name += "-repro"
+	// The catalogue's summaries count nodes and replicas that may have changed.
+	s.Name, s.Summary, s.Control.Summary = r.From+"-repro", "The failure of "+r.From+", in a cluster shaped like the one in a dump.", ""
 	if err := s.Complete(); err != nil {
 		return nil, fmt.Errorf("adapting %s: %w", r.From, err)
 	}

@@ -39,7 +39,7 @@ func Markdown(w io.Writer, d *diagnose.Diagnosis) error { return write(w, &markd
 
 func write(w io.Writer, p page, d *diagnose.Diagnosis) error {
 	if len(d.Findings) == 0 {
-		p.paragraph(noFinding(d))
+		p.heading(noFinding(d))
 	}
 	for i, finding := range d.Findings[:min(len(d.Findings), fullFindings)] {
 		p.heading(fmt.Sprintf("Finding %d of %d: %s (%s)", i+1, len(d.Findings), title(finding), finding.Certainty))
@@ -62,9 +62,9 @@ func write(w io.Writer, p page, d *diagnose.Diagnosis) error {
 
 func noFinding(d *diagnose.Diagnosis) string {
 	if d.Code() == exit.NoAnswer {
-		return "No answer: the input lacks what would explain a stuck pod."
+		return "No answer: the input lacks what would explain a stuck pod"
 	}
-	return "None of wedge's failure modes shows in this input."
+	return "None of wedge's failure modes shows in this input"
 }
 
 func title(finding diagnose.Finding) string {
