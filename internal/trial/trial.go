@@ -22,6 +22,8 @@ import (
 	"github.com/kubewedge/wedge/internal/history"
 	"github.com/kubewedge/wedge/internal/judge"
 	"github.com/kubewedge/wedge/internal/results"
+	"github.com/kubewedge/wedge/internal/site"
+	"github.com/kubewedge/wedge/scenarios"
 )
 
 // setUpTimeout allows for a cloud disk and a slow pull.
@@ -82,8 +84,8 @@ func Open(request Request, provider infra.Provider, progress io.Writer) (*Trial,
 	return t, nil
 }
 
-// Faults runs steps of the caller's own. It is nil unless Boot has succeeded.
-func (t *Trial) Faults() *fault.Injector { return t.faults }
+// Site is the trial's place in its cluster, once Boot has succeeded.
+func (t *Trial) Site() *site.Site { return t.faults.Site }
 
 // SetUp runs the set-up steps, deploys the workload and waits for the precondition.
 func (t *Trial) SetUp(ctx context.Context) error {
@@ -112,13 +114,16 @@ func (t *Trial) SetUp(ctx context.Context) error {
 }
 
 // Break runs the scenario's steps.
-func (t *Trial) Break(ctx context.Context) error {
+func (t *Trial) Break(ctx context.Context) error { return t.Do(ctx, t.request.Scenario.Steps) }
+
+// Do runs steps, which need not be the scenario's.
+func (t *Trial) Do(ctx context.Context, steps []scenarios.Step) error {
 	return t.phase(ctx, history.Fault, func() error {
-		t.history.Append(history.Record{Phase: history.Breaking})
-		if t.request.Snapshot {
+		first := t.history.AppendIf(history.Record{Phase: history.Breaking}, func(v *history.View, _ time.Duration) bool { return v.Phase == history.SettingUp })
+		if first && t.request.Snapshot {
 			t.snapshots = t.startSnapshots()
 		}
-		if err := t.faults.Run(ctx, t.request.Scenario.Steps); !errors.Is(err, fault.ErrRefused) {
+		if err := t.faults.Run(ctx, steps); !errors.Is(err, fault.ErrRefused) {
 			return err
 		}
 		return nil

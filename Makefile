@@ -1,0 +1,81 @@
+# `make run` and `make test` do their own set-up. Real nodes need root, so on Linux they use sudo.
+
+VERSION ?= dev
+TOOLS   := $(CURDIR)/bin/tools
+WEDGE   := $(CURDIR)/bin/wedge
+
+export PATH := $(PATH):/usr/sbin:/sbin:$(TOOLS)/bin
+# With the same flags as the programs that wedge builds, all share one build cache.
+export CGO_ENABLED := 0
+export GOFLAGS := $(GOFLAGS) -trimpath
+# A conda client has every Kubernetes that these targets use, and Go builds the rest.
+ifneq ($(shell command -v micromamba mamba conda),)
+export WEDGE_SOURCES ?= conda,build
+endif
+
+ifeq ($(shell uname -s),Linux)
+ifneq ($(shell id -u),0)
+ROOT := sudo --preserve-env=CGO_ENABLED,GOFLAGS,GOPROXY,WEDGE_SOURCES,WEDGE_CACHE,WEDGE_BIN env PATH=$(PATH)
+endif
+endif
+
+# Lint does the vetting. Two packages at a time keep two cores busy while clusters wait.
+GO_TEST := WEDGE_BIN=$(WEDGE) $(ROOT) go test -vet=off -count=1 -p 2
+
+# The five reports that wedge began with.
+REPORTS := node-loss/node-deleted node-loss/node-kept node-loss/stale-selected-node scale/replace-nodes \
+	local-disk/leaked-mount rwo/replicas topology/wrong-zone labels/startup-race
+
+.PHONY: build run test test-local test-kind test-long catalogue-kind lint bench versions reference dist clean
+
+build: ## Write bin/wedge
+	go build -o $(WEDGE) ./tools/wedge
+
+run: build ## Reproduce the five reported failures; ARGS adds flags
+	hack/setup run
+	$(ROOT) $(WEDGE) run $(REPORTS) $(ARGS)
+
+test: test-local test-kind ## Run the tests, on real clusters too
+
+test-local: build
+	hack/setup run test
+	$(GO_TEST) -timeout 30m -tags cluster,moto,browser,workflows $(TESTFLAGS) ./...
+
+# Podman gets no route out, so what it needs is fetched first. test-local leaves the provisioner in the cache.
+test-kind: build
+	hack/setup run kind
+	$(ROOT) $(WEDGE) node-image
+	WEDGE_BIN=$(WEDGE) $(ROOT) hack/with-podman go test -vet=off -count=1 -p 1 -timeout 20m -tags kind -run Kind $(TESTFLAGS) ./infra/kind ./scenarios
+
+test-long: build ## Run the tests that take hours: every control, version boundaries, crashes, round trips
+	hack/setup run test long
+	$(GO_TEST) -p 1 -timeout 6h -tags catalogue $(TESTFLAGS) ./...
+
+catalogue-kind: build ## Run the whole catalogue on kind, in real time
+	hack/setup run kind
+	$(ROOT) $(WEDGE) node-image
+	$(ROOT) $(WEDGE) doctor --prepare
+	$(ROOT) hack/with-podman $(WEDGE) run --provider kind $(ARGS)
+
+lint: ## Lint all code, and check that it compiles for the other platforms
+	hack/setup lint
+	golangci-lint run ./...
+
+bench: build ## Measure the faster clock against real time; takes about an hour
+	hack/setup run kind
+	go build -o bin/bench ./hack/bench
+	$(ROOT) bin/bench -wedge $(WEDGE) $(ARGS)
+
+versions: build ## Run each version boundary on both sides, and rewrite the table in docs/versions.md
+	hack/setup run
+	go build -o bin/versions ./hack/versions
+	$(ROOT) bin/versions -wedge $(WEDGE) $(ARGS)
+
+reference: ## Rewrite docs/reference and schemas
+	go run ./hack/reference
+
+dist: ## Write the release archives into dist/
+	go run ./hack/dist -version $(VERSION) -ldflags "-X github.com/kubewedge/wedge/internal/buildinfo.release=$(VERSION)"
+
+clean:
+	rm -rf bin dist
