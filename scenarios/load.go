@@ -20,7 +20,7 @@ import (
 
 const kind = "Scenario"
 
-//go:embed */*.yaml
+//go:embed node-loss scale local-disk rwo topology labels
 var catalogue embed.FS
 
 // Catalogue returns the built-in scenarios, by name. Each call returns fresh copies.
@@ -104,30 +104,6 @@ func selectFrom(builtin []*Scenario, selector string) ([]*Scenario, error) {
 		return nil, err
 	}
 	return decodeAll(documents, true)
-}
-
-// readDir passes over the manifests and components that lie beside scenarios.
-func readDir(dir string) ([]*Scenario, error) {
-	var documents []yamlfile.Document
-	err := filepath.WalkDir(dir+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || !isYAML(path) || strings.HasPrefix(entry.Name(), ".") {
-			return err
-		}
-		found, err := yamlfile.Read(path)
-		documents = append(documents, slices.DeleteFunc(found, func(d yamlfile.Document) bool { return d.Foreign(kind) })...)
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	if len(documents) == 0 {
-		return nil, fmt.Errorf("%s holds no .yaml file of kind %s", dir, kind)
-	}
-	return decodeAll(documents, true)
-}
-
-func isYAML(path string) bool {
-	return slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(filepath.Ext(path)))
 }
 
 // Parse reads the scenarios in data, and opens none of the files that they name.

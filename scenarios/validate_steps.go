@@ -17,7 +17,10 @@ const maxLocalDisks = 256
 func (v *validator) steps(path string, steps []Step) {
 	for i, step := range steps {
 		at := fmt.Sprint(path, ".", i)
-		if names := step.names(); len(names) != 1 {
+		if names := step.names(); len(names) == 0 {
+			v.fail(at, "the step is empty; indent its fields under its name")
+			continue
+		} else if len(names) > 1 {
 			v.fail(at, "a step does one thing, and this has %d: %s", len(names), strings.Join(names, ", "))
 			continue
 		}

@@ -83,17 +83,23 @@ func (v *validator) manifests(at string, w *Workload) {
 	if v.dir == "" {
 		return
 	}
-	for field, paths := range map[string][]string{".files": w.Files, ".images": w.Images} {
-		for i, path := range paths {
-			if !filepath.IsAbs(path) {
-				paths[i] = filepath.Join(v.dir, path)
-			}
-			if _, err := os.Stat(paths[i]); err != nil {
-				v.report(fmt.Sprint(at, field, ".", i), err)
-				return
-			}
-		}
+	v.locate(at+".images", w.Images)
+	if v.locate(at+".files", w.Files) {
+		_, err := manifest.Workload(w.Manifests, w.Files)
+		v.report(at, err)
 	}
-	_, err := manifest.Workload(w.Manifests, w.Files)
-	v.report(at, err)
+}
+
+// locate makes the paths absolute, and reports whether they all exist.
+func (v *validator) locate(at string, paths []string) bool {
+	found := true
+	for i, path := range paths {
+		if !filepath.IsAbs(path) {
+			paths[i] = filepath.Join(v.dir, path)
+		}
+		_, err := os.Stat(paths[i])
+		v.report(fmt.Sprint(at, ".", i), err)
+		found = found && err == nil
+	}
+	return found
 }

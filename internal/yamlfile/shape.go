@@ -39,13 +39,11 @@ func (d Document) checkShape(into any) error {
 }
 
 func (s *shape) report(at *yaml.Node, err error) {
-	s.problems = append(s.problems, fmt.Errorf("%s:%d: %w", s.file, at.Line, err))
+	s.problems = append(s.problems, fmt.Errorf("%s:%d: %w%s", s.file, at.Line, err, noBreakHint(at.Value)))
 }
 
 func (s *shape) check(node *yaml.Node, as reflect.Type, name string) {
-	if node.Kind == yaml.AliasNode {
-		node = node.Alias
-	}
+	node = resolve(node)
 	for as.Kind() == reflect.Pointer {
 		as = as.Elem()
 	}
@@ -60,7 +58,10 @@ func (s *shape) check(node *yaml.Node, as reflect.Type, name string) {
 			s.report(node, fmt.Errorf("%s must be a mapping of fields to values", name))
 			return
 		}
-		s.checkFields(node, as)
+		before := len(s.problems)
+		if s.checkFields(node, as); len(s.problems) == before && name != merge {
+			s.checkNumbers(node, as)
+		}
 	case reflect.Slice:
 		if node.Kind != yaml.SequenceNode {
 			s.report(node, fmt.Errorf("%s must be a list", name))
@@ -81,23 +82,64 @@ func (s *shape) check(node *yaml.Node, as reflect.Type, name string) {
 
 func (s *shape) checkFields(node *yaml.Node, as reflect.Type) {
 	for i := 0; i+1 < len(node.Content); i += 2 {
-		key, value := node.Content[i], node.Content[i+1]
+		key, value := resolve(node.Content[i]), node.Content[i+1]
 		switch {
-		case key.ShortTag() == "!!merge" && value.Kind == yaml.SequenceNode:
-			s.check(value, reflect.SliceOf(as), "a merge")
-		case key.ShortTag() == "!!merge":
-			s.check(value, as, "a merge")
+		case key.Kind != yaml.ScalarNode || isNull(key):
+			s.report(key, errors.New("a field's name must be plain text; put a value that starts with {{ in quotes"))
+		case isMerge(key):
+			for _, source := range sources(value) {
+				s.check(source, as, merge)
+			}
 		case as.Kind() == reflect.Map:
 			s.check(value, as.Elem(), key.Value)
 		default:
 			fields := fieldsOf(as)
 			if field, ok := fields[key.Value]; ok {
-				s.check(value, field, key.Value)
+				s.check(value, field.Type, key.Value)
 			} else {
 				s.report(key, suggest.Unknown("field", key.Value, slices.Sorted(maps.Keys(fields))))
 			}
 		}
 	}
+}
+
+// checkNumbers finds the required numbers that are missing, which would pass for a zero that was meant.
+func (s *shape) checkNumbers(node *yaml.Node, as reflect.Type) {
+	if as.Kind() != reflect.Struct {
+		return
+	}
+	fields := fieldsOf(as)
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		field := fields[name]
+		if field.Type.Kind() == reflect.Int && field.Tag.Get("yaml") == name && !gives(node, name, map[*yaml.Node]bool{}) {
+			s.report(node, fmt.Errorf("%s is required", name))
+		}
+	}
+}
+
+// gives reports whether a mapping, or one that it merges, has a value for the field.
+func gives(node *yaml.Node, field string, seen map[*yaml.Node]bool) bool {
+	if _, value := child(node, field); value != nil {
+		return !isNull(value)
+	}
+	_, merged := child(node, "<<")
+	if merged == nil || seen[node] {
+		return false
+	}
+	seen[node] = true
+	return slices.ContainsFunc(sources(merged), func(source *yaml.Node) bool { return gives(source, field, seen) })
+}
+
+const merge = "a merge"
+
+func isMerge(key *yaml.Node) bool { return key.ShortTag() == "!!merge" }
+
+// sources are the mappings that a merge takes fields from.
+func sources(merged *yaml.Node) []*yaml.Node {
+	if merged.Kind == yaml.SequenceNode {
+		return merged.Content
+	}
+	return []*yaml.Node{merged}
 }
 
 func checkScalar(node *yaml.Node, as reflect.Type, name string) error {
@@ -130,15 +172,15 @@ func decodesItself(t reflect.Type) bool {
 		reflect.PointerTo(t).Implements(reflect.TypeFor[yaml.Unmarshaler]())
 }
 
-func fieldsOf(t reflect.Type) map[string]reflect.Type {
-	fields := map[string]reflect.Type{}
+func fieldsOf(t reflect.Type) map[string]reflect.StructField {
+	fields := map[string]reflect.StructField{}
 	for field := range t.Fields() {
 		name, options, _ := strings.Cut(field.Tag.Get("yaml"), ",")
 		switch {
 		case options == "inline":
 			maps.Copy(fields, fieldsOf(field.Type))
 		case name != "" && name != "-":
-			fields[name] = field.Type
+			fields[name] = field
 		}
 	}
 	return fields

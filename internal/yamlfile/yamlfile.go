@@ -9,14 +9,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // APIVersion is the format of every file that wedge reads and writes.
@@ -64,45 +61,32 @@ func Parse(name string, data []byte) ([]Document, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	var documents []Document
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
-		var node yaml.Node
-		if err := decoder.Decode(&node); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, located(name, err.Error())
-		}
-		if root := node.Content[0]; !isNull(root) {
-			documents = append(documents, Document{File: name, root: root})
-		}
+	roots, err := parse(text)
+	if err != nil {
+		return nil, syntaxError(name, text, err)
 	}
-	if len(documents) == 0 {
+	if len(roots) == 0 {
 		return nil, fmt.Errorf("%s: the file is empty", name)
+	}
+	var documents []Document
+	for _, root := range roots {
+		documents = append(documents, Document{File: name, root: root})
 	}
 	return documents, nil
 }
 
-// Text returns data as UTF-8 with Unix line ends and no byte order mark.
-func Text(data []byte) ([]byte, error) {
-	var fallback transform.Transformer = transform.Nop
-	// These files start with an ASCII character, so a zero beside it betrays UTF-16 with no mark.
-	switch {
-	case len(data) >= 2 && data[0] != 0 && data[1] == 0:
-		fallback = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
-	case len(data) >= 2 && data[0] == 0 && data[1] != 0:
-		fallback = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(fallback), data)
-	if err != nil {
-		return nil, err
-	}
-	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
-	for i, line := range bytes.Split(text, []byte("\n")) {
-		if !bytes.Equal(line, bytes.ToValidUTF8(line, nil)) {
-			return nil, fmt.Errorf("line %d is neither UTF-8 nor UTF-16; save the file as UTF-8", i+1)
+func parse(text []byte) (roots []*yaml.Node, err error) {
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
+		var node yaml.Node
+		if err := decoder.Decode(&node); errors.Is(err, io.EOF) {
+			return roots, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if root := node.Content[0]; !isNull(root) {
+			roots = append(roots, root)
 		}
 	}
-	return text, nil
 }
 
 // Kind is what the document says that it is, or empty.
@@ -119,13 +103,16 @@ func (d Document) Foreign(kind string) bool {
 
 func (d Document) scalar(field string) string {
 	if _, value := child(d.root, field); value != nil {
-		return value.Value
+		return resolve(value).Value
 	}
 	return ""
 }
 
 // Decode fills the struct that into points to from a document of the given kind.
 func (d Document) Decode(kind string, into any) error {
+	if d.root.Kind != yaml.MappingNode {
+		return fmt.Errorf("%s:%d: want fields such as \"kind: %s\", found a list or plain text%s", d.File, d.root.Line, kind, hint(d.root.Value))
+	}
 	if got := d.Kind(); got != kind {
 		return d.At("kind", fmt.Errorf("want %q, found %q", kind, got))
 	}
@@ -139,12 +126,12 @@ func (d Document) Decode(kind string, into any) error {
 	if mismatch, ok := errors.AsType[*yaml.TypeError](err); ok {
 		var all []error
 		for _, message := range mismatch.Errors {
-			all = append(all, located(d.File, message))
+			all = append(all, d.located(message))
 		}
 		return errors.Join(all...)
 	}
 	if err != nil {
-		return located(d.File, err.Error())
+		return d.located(err.Error())
 	}
 	return nil
 }
@@ -164,7 +151,7 @@ func (d Document) At(path string, err error) error {
 
 // child finds a mapping's field, or a sequence's element, which is its own key.
 func child(node *yaml.Node, name string) (key, value *yaml.Node) {
-	switch node.Kind {
+	switch node = resolve(node); node.Kind {
 	case yaml.MappingNode:
 		for i := 0; i+1 < len(node.Content); i += 2 {
 			if node.Content[i].Value == name {
@@ -179,15 +166,11 @@ func child(node *yaml.Node, name string) (key, value *yaml.Node) {
 	return nil, nil
 }
 
-func isNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
-
-var libraryMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
-
-// located rewrites a message of the YAML library as FILE:LINE: CAUSE.
-func located(file, message string) error {
-	parts := libraryMessage.FindStringSubmatch(message)
-	if parts[1] != "" {
-		file += ":" + parts[1]
+func resolve(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias
 	}
-	return fmt.Errorf("%s: %s", file, parts[2])
+	return node
 }
+
+func isNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
