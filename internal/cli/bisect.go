@@ -69,7 +69,7 @@ func (f *bisectFlags) run(cmd *cobra.Command, args []string) error {
 	if err := s.close(err, report.Extras{}); err != nil {
 		return err
 	}
-	return found.ExitCode().Err()
+	return s.Results().Qualify(found.ExitCode()).Err()
 }
 
 func (f *bisectFlags) candidates(s *session, set []string) (names []string, sides []side, err error) {

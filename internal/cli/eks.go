@@ -24,13 +24,11 @@ import (
 // eksFlags are those of a command that can reach AWS.
 type eksFlags struct {
 	options eks.Options
-	// sweepRun is the sweep's --run.
-	sweepRun string
 	// asked has the versions that the command may come to need, beyond those of its first jobs.
 	asked []string
 }
 
-var eksFlagNames = []string{"region", "profile", "cluster", "instance-type", "expires", "graceful-shutdown", "run"}
+var eksFlagNames = []string{"region", "profile", "cluster", "instance-type", "expires", "graceful-shutdown"}
 
 func addAccountFlags(cmd *cobra.Command, cluster string) *eksFlags {
 	f := &eksFlags{}
@@ -101,7 +99,7 @@ func (s *session) eksVersions(asked []string) (versions []string, err error) {
 			versions = append(versions, version.String())
 		}
 	}
-	s.flags.eks.asked = versions
+	s.flags.eks.asked = append(s.flags.eks.asked, versions...)
 	return versions, nil
 }
 

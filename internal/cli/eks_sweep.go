@@ -18,12 +18,6 @@ import (
 	"github.com/kubewedge/wedge/internal/report"
 )
 
-func addEKSSweepFlags(cmd *cobra.Command) *eksFlags {
-	f := addAccountFlags(cmd, "eks: also clear dead trials from the adopted cluster of this `name`")
-	cmd.Flags().StringVar(&f.sweepRun, "run", "", "eks: remove the run of this `id`, expired or not, and no other")
-	return f
-}
-
 type sweptRun struct {
 	site.Run
 	// Due is true of a run that the sweep removes.
@@ -32,10 +26,7 @@ type sweptRun struct {
 
 // sweep removes the expired runs of a region. Tags cannot tell a live run from
 // a dead one, so one that has not expired must be named.
-func (f *eksFlags) sweep(cmd *cobra.Command, out output, dryRun bool) error {
-	if cmd.Flags().Changed("run") && f.sweepRun == "" {
-		return errors.New("--run is empty: give a run's id, or leave it out to remove those that have expired")
-	}
+func (f *eksFlags) sweep(cmd *cobra.Command, out output, only string, dryRun bool) error {
 	a, err := f.account(cmd)
 	if err != nil {
 		return err
@@ -43,7 +34,7 @@ func (f *eksFlags) sweep(cmd *cobra.Command, out output, dryRun bool) error {
 	found, listErr := site.Runs(cmd.Context(), a)
 	runs, due := []sweptRun{}, []string{}
 	for _, run := range found {
-		isDue := run.Owner.Run == f.sweepRun || f.sweepRun == "" && run.Expired(time.Now())
+		isDue := run.Owner.Run == only || only == "" && run.Expired(time.Now())
 		if runs = append(runs, sweptRun{run, isDue}); isDue {
 			due = append(due, run.Owner.Run)
 		}
@@ -59,7 +50,7 @@ func (f *eksFlags) sweep(cmd *cobra.Command, out output, dryRun bool) error {
 	}
 	errs := []error{listErr}
 	if f.options.Adopt != "" {
-		errs = append(errs, f.clearAdopted(cmd, a, due))
+		errs = append(errs, f.clearAdopted(cmd, a, only, due))
 	}
 	if len(due) > 0 {
 		errs = append(errs, site.Remove(cmd.Context(), a, due...))
@@ -67,13 +58,13 @@ func (f *eksFlags) sweep(cmd *cobra.Command, out output, dryRun bool) error {
 	return exit.NoAnswer.With(errors.Join(errs...))
 }
 
-func (f *eksFlags) clearAdopted(cmd *cobra.Command, a *account.Account, due []string) error {
+func (f *eksFlags) clearAdopted(cmd *cobra.Command, a *account.Account, only string, due []string) error {
 	wedge, err := os.Executable()
 	if err != nil {
 		return err
 	}
 	return share.Clear(cmd.Context(), a, f.options.Adopt, wedge, func(trial infra.Listing) bool {
-		return slices.Contains(due, trial.Run) || trial.Run == f.sweepRun || f.sweepRun == "" && !trial.InUse && !trial.Kept
+		return slices.Contains(due, trial.Run) || trial.Run == only || only == "" && !trial.InUse && !trial.Kept
 	})
 }
 

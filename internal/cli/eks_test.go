@@ -59,13 +59,14 @@ func TestEKSChangesNothingUnlessAgreed(t *testing.T) {
 		run + "--yes --k8s 1.22":                            "does not offer Kubernetes 1.22",
 		"run --provider eks --yes scale/attach-limit":       "every trial would be skipped",
 		"run node-loss/node-deleted --cluster staging":      "--cluster needs --provider eks",
-		"sweep --run abc":                                   "--run needs --provider eks",
 		"sweep --provider eks --run=":                       "--run is empty",
 		"run --provider eks --yes --cluster none node-loss": `no EKS cluster "none"`,
 	} {
 		_, err := f.wedge("", line)
 		f.Expect(err).To(MatchError(ContainSubstring(message)), line)
 	}
+	printed, _ = f.wedge("", "upgrade --provider eks --from 1.33 --to 1.34 --dry-run node-loss/node-deleted")
+	f.Expect(printed).To(And(ContainSubstring("-1-33 (Kubernetes 1.33"), ContainSubstring("-1-34 (Kubernetes 1.34")))
 	f.Expect(f.wedge("", "doctor --provider eks")).To(MatchRegexp(`provider eks +ok`))
 	f.Expect(f.Changes()).To(BeEmpty())
 }

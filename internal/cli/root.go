@@ -31,6 +31,8 @@ func Main() exit.Code {
 	err := Root().ExecuteContext(ctx)
 	code, marked := errors.AsType[exit.Code](err)
 	switch {
+	case err == nil && ctx.Err() != nil:
+		code, err = exit.NoAnswer, fmt.Errorf("interrupted: %w", context.Cause(ctx))
 	case err == nil:
 		return exit.OK
 	case !marked && ctx.Err() != nil:
@@ -70,6 +72,7 @@ func Root() *cobra.Command {
 		sweepCommand(),
 		nodeImageCommand(),
 		doctorCommand(),
+		initCommand(),
 		versionCommand(),
 		eksTokenCommand(),
 		&cobra.Command{Use: worker.Command, Hidden: true, RunE: func(cmd *cobra.Command, _ []string) error { return worker.Main(cmd.Context()) }},

@@ -67,10 +67,16 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 			err = errors.Join(err, exit.NoAnswer.With(printing))
 		}
 	}
-	if err := s.close(err, extras); err != nil {
-		return err
+	err = s.close(err, extras)
+	switch code := answer(s.Results(), extras); {
+	case err == nil:
+		return code.Err()
+	case code == exit.Failed && baseline == nil:
+		// A failed verdict outranks whatever cut the run short.
+		note(cmd, "wedge: %v", err)
+		return code
 	}
-	return answer(s.Results(), extras).Err()
+	return err
 }
 
 func (f *runFlags) plan(s *session, args []string) ([]runner.Job, error) {

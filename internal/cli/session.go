@@ -170,6 +170,11 @@ func (s *session) close(cutShort error, extras report.Extras) error {
 				trial.Title(), trial.Kubeconfig, trial.Cluster)
 		}
 	}
+	for _, trial := range s.Results().Trials {
+		if trial.Mishap != "" {
+			note(s.cmd, "\nThe run was not a clean one. In %s, %s", trial.Title(), report.Plain(trial.Mishap))
+		}
+	}
 	if len(s.Results().Trials) > 0 {
 		note(s.cmd, "\nResults are in %s; open %s there.", s.Out, report.HTMLFileName)
 	}

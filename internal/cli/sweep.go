@@ -1,15 +1,19 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/exit"
 	"github.com/kubewedge/wedge/internal/provider"
+	"github.com/kubewedge/wedge/internal/worker"
 )
 
 // inventoried are the providers that can list their clusters. Here auto is both local and kind.
@@ -34,12 +38,13 @@ func sweepCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sweep",
 		Short: "Remove what crashed runs left behind",
-		Long:  "Remove what crashed runs left behind. A live run, and anything that wedge did not make, is never touched.\n" +
+		Long: "Remove what crashed runs left behind. A live run, and anything that wedge did not make, is never touched.\n" +
 			"AWS is swept only with --provider eks, and there a run counts as crashed once it has expired.",
-		Args:  cobra.NoArgs,
+		Args: cobra.NoArgs,
 	}
 	from, out := addProviderFlags(cmd, slices.Concat(inventoried, []string{provider.EKS})...), addOutput(cmd)
-	inAWS := addEKSSweepFlags(cmd)
+	inAWS := addAccountFlags(cmd, "eks: also clear dead trials from the adopted cluster of this `name`")
+	only := cmd.Flags().String("run", "", "sweep only the run of this `id`; on eks, whether or not it has expired")
 	kept := cmd.Flags().Bool("kept", false, "also remove the clusters of --keep and of cluster up")
 	dryRun := cmd.Flags().Bool("dry-run", false, "only list what would be removed")
 	cmd.RunE = func(*cobra.Command, []string) error {
@@ -47,23 +52,44 @@ func sweepCommand() *cobra.Command {
 		if err := errors.Join(err, refuseStrayEKSFlags(cmd, chosen.Name)); err != nil {
 			return err
 		}
+		if cmd.Flags().Changed("run") && *only == "" {
+			return errors.New("--run is empty: give a run's id, or leave it out to sweep all that have crashed")
+		}
 		if chosen.Name == provider.EKS {
-			return inAWS.sweep(cmd, out, *dryRun)
+			return inAWS.sweep(cmd, out, *only, *dryRun)
+		}
+		var stillBusy error
+		if !*dryRun {
+			stillBusy = awaitOrphans(cmd, *only)
 		}
 		clusters, err := from.clusters(cmd)
 		if err != nil {
 			return err
 		}
-		clusters = slices.DeleteFunc(clusters, func(c listedCluster) bool { return c.InUse || c.Kept && !*kept })
+		clusters = slices.DeleteFunc(clusters, func(c listedCluster) bool {
+			return c.InUse || c.Kept && !*kept || *only != "" && c.Run != *only
+		})
 		if len(clusters) == 0 {
 			note(cmd, "There is nothing to sweep.")
 		}
 		if err := printClusters(out, clusters); err != nil || *dryRun {
 			return err
 		}
-		return remove(cmd, clusters)
+		return errors.Join(remove(cmd, clusters), stillBusy)
 	}
 	return cmd
+}
+
+// orphanPatience is many times what a worker takes to delete a local or kind cluster.
+const orphanPatience = 3 * time.Minute
+
+// awaitOrphans makes a sweep that follows a kill at once as good as a later one.
+func awaitOrphans(cmd *cobra.Command, run string) error {
+	ctx, cancel := context.WithTimeoutCause(cmd.Context(), orphanPatience, errors.New("sweep again later"))
+	defer cancel()
+	return exit.NoAnswer.With(worker.AwaitOrphans(ctx, run, func(clusters []string) {
+		note(cmd, "Waiting for the workers of a killed run to remove %s.", strings.Join(clusters, ", "))
+	}))
 }
 
 func (f *providerFlags) clusters(cmd *cobra.Command) ([]listedCluster, error) {
@@ -83,7 +109,8 @@ func (f *providerFlags) clusters(cmd *cobra.Command) ([]listedCluster, error) {
 		}
 		inventory := p.(infra.Inventory)
 		listings, err := inventory.List(cmd.Context())
-		if err != nil && len(names) == 1 {
+		// Under auto, a machine with no container engine has no kind clusters.
+		if err != nil && (len(names) == 1 || chosen.Name == provider.Local) {
 			return nil, exit.NoAnswer.With(err)
 		} else if err != nil {
 			note(cmd, "Leaving out %s: %v", chosen.Name, err)

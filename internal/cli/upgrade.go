@@ -101,7 +101,7 @@ func (f *upgradeFlags) run(cmd *cobra.Command, args []string) error {
 	if err := s.close(err, report.Extras{Upgrade: found}); err != nil {
 		return err
 	}
-	return found.ExitCode().Err()
+	return s.Results().Qualify(found.ExitCode()).Err()
 }
 
 func (f sideFlags) load(s *session, set []string) (*side, error) {

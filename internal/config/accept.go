@@ -18,13 +18,14 @@ type Acceptance struct {
 	// Scenario is a scenario's name, or a family's.
 	Scenario string `yaml:"scenario"`
 	// Kubernetes is a range of versions. The default is all.
-	Kubernetes string `yaml:"kubernetes"`
+	Kubernetes string `yaml:"kubernetes,omitempty"`
 	// With is the name of a component that the trial must have had.
-	With string `yaml:"with"`
+	With string `yaml:"with,omitempty"`
 	// Outcome is the one to accept. The default is any but harmed.
-	Outcome Outcome `yaml:"outcome"`
+	Outcome Outcome `yaml:"outcome,omitempty"`
 	// Rule accepts harm, of this rule only.
-	Rule   string `yaml:"rule"`
+	Rule string `yaml:"rule,omitempty"`
+	// Reason says why. Reports show it.
 	Reason string `yaml:"reason"`
 	// Expires is the last day, in UTC, on which the failure is accepted.
 	Expires string `yaml:"expires"`

@@ -23,17 +23,27 @@ const Kind = "Config"
 type Config struct {
 	yamlfile.Header `yaml:",inline"`
 	// Scenarios are run when the command line names none.
-	Scenarios    []string     `yaml:"scenarios"`
-	Provider     Provider     `yaml:"provider"`
-	Kubernetes   []string     `yaml:"k8s"`
-	With         []string     `yaml:"with"`
-	StorageClass string       `yaml:"storageClass"`
-	Repeat       *int         `yaml:"repeat"`
-	Clock        string       `yaml:"clock"`
-	Parallel     *int         `yaml:"parallel"`
-	Out          string       `yaml:"out"`
-	Baseline     string       `yaml:"baseline"`
-	Acceptances  []Acceptance `yaml:"accept"`
+	Scenarios []string `yaml:"scenarios,omitempty"`
+	// Provider is where clusters come from, as for --provider.
+	Provider Provider `yaml:"provider,omitempty"`
+	// Kubernetes are the versions to run on, as for --k8s.
+	Kubernetes []string `yaml:"k8s,omitempty"`
+	// With are components, each a built-in name or a file.
+	With []string `yaml:"with,omitempty"`
+	// StorageClass is the class under test.
+	StorageClass string `yaml:"storageClass,omitempty"`
+	// Repeat is how many times each trial runs.
+	Repeat *int `yaml:"repeat,omitempty"`
+	// Clock is auto, or how many times faster Kubernetes' timers may run.
+	Clock string `yaml:"clock,omitempty"`
+	// Parallel is how many trials run at once.
+	Parallel *int `yaml:"parallel,omitempty"`
+	// Out is the output folder.
+	Out string `yaml:"out,omitempty"`
+	// Baseline is a folder of earlier results; only what is worse than there fails.
+	Baseline string `yaml:"baseline,omitempty"`
+	// Acceptances are known failures that pass for now.
+	Acceptances []Acceptance `yaml:"accept,omitempty"`
 }
 
 // A Provider is a value of --provider.

@@ -8,10 +8,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
+	"slices"
+	"sync"
 	"syscall"
 
+	"github.com/kubewedge/wedge/internal/atomicfile"
 	"github.com/kubewedge/wedge/internal/results"
+	"github.com/kubewedge/wedge/internal/sudo"
 )
 
 const trialsDir = "trials"
@@ -20,9 +23,12 @@ const trialsDir = "trials"
 type Dir struct {
 	Path string
 	lock *os.File
-	// made is the topmost folder that Claim had to create, if any.
-	made  string
+	// files end with results.json, which shows that the others are wedge's and so is removed last.
 	files []string
+	fresh bool
+
+	mu     sync.Mutex
+	trials []string
 }
 
 // Claim makes or takes over a folder. Files are those that the run may write at its top.
@@ -31,11 +37,8 @@ func Claim(path string, files ...string) (*Dir, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Dir{Path: path, files: append(files, results.FileName, results.JUnitFileName)}
-	for missing := path; !exists(missing); missing = filepath.Dir(missing) {
-		d.made = missing
-	}
-	if err := os.MkdirAll(path, 0o755); err != nil {
+	d := &Dir{Path: path, files: slices.Concat(files, []string{results.JUnitFileName, results.FileName}), fresh: !exists(path)}
+	if err := sudo.MakeFolder(path); err != nil {
 		return nil, fmt.Errorf("making the output folder: %w", err)
 	}
 	if d.lock, err = os.Open(path); err != nil {
@@ -65,63 +68,61 @@ func (d *Dir) clear() error {
 		return err
 	}
 	defer root.Close()
-	var failures []error
 	for _, trial := range earlier.Trials {
 		if dir := filepath.Clean(filepath.FromSlash(trial.Dir)); filepath.Dir(dir) == trialsDir {
-			failures = append(failures, root.RemoveAll(dir))
+			if err := root.RemoveAll(dir); err != nil {
+				return err
+			}
 		}
 	}
-	for _, name := range d.files {
-		if err := root.Remove(name); !errors.Is(err, fs.ErrNotExist) {
-			failures = append(failures, err)
+	entries, err := os.ReadDir(d.Path)
+	if err != nil {
+		return err
+	}
+	var doomed []string
+	for _, entry := range entries {
+		if slices.ContainsFunc(d.files, func(file string) bool { return atomicfile.IsPartial(entry.Name(), file) }) {
+			doomed = append(doomed, entry.Name())
 		}
 	}
-	return errors.Join(failures...)
+	for _, name := range append(doomed, d.files...) {
+		if err := root.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
 }
 
 // NewTrial makes a folder for a trial, and returns its path relative to the Dir.
+// It is safe for concurrent use.
 func (d *Dir) NewTrial(name string) (string, error) {
-	if err := os.MkdirAll(filepath.Join(d.Path, trialsDir), 0o755); err != nil {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if err := sudo.MakeFolder(filepath.Join(d.Path, trialsDir)); err != nil {
 		return "", err
 	}
-	for n, dir := 2, filepath.Join(trialsDir, name); ; n, dir = n+1, filepath.Join(trialsDir, fmt.Sprint(name, ".", n)) {
-		if err := os.Mkdir(filepath.Join(d.Path, dir), 0o755); !errors.Is(err, fs.ErrExist) {
-			return dir, err
-		}
+	dir := filepath.Join(trialsDir, name)
+	for n := 2; exists(filepath.Join(d.Path, dir)); n++ {
+		dir = filepath.Join(trialsDir, fmt.Sprint(name, ".", n))
 	}
+	d.trials = append(d.trials, dir)
+	return dir, os.Mkdir(filepath.Join(d.Path, dir), 0o755)
 }
 
 // Release gives what the run wrote to the user who called sudo, and lets other runs in.
 func (d *Dir) Release() error {
 	defer d.lock.Close()
-	uid, err1 := strconv.Atoi(os.Getenv("SUDO_UID"))
-	gid, err2 := strconv.Atoi(os.Getenv("SUDO_GID"))
-	if err1 != nil || err2 != nil || os.Geteuid() != 0 {
-		return nil
-	}
-	tops := []string{d.made}
-	if d.made == "" {
-		tops = []string{filepath.Join(d.Path, trialsDir)}
-		for _, name := range d.files {
-			tops = append(tops, filepath.Join(d.Path, name))
-		}
+	if d.fresh {
+		return sudo.GiveTree(d.Path)
 	}
 	var failures []error
-	for _, top := range tops {
-		failures = append(failures, filepath.WalkDir(top, func(path string, _ fs.DirEntry, err error) error {
-			if err == nil {
-				err = os.Lchown(path, uid, gid)
-			}
-			if errors.Is(err, fs.ErrNotExist) {
-				return nil
-			}
-			return err
-		}))
+	for _, name := range slices.Concat(d.files, d.trials) {
+		failures = append(failures, sudo.GiveTree(filepath.Join(d.Path, name)))
 	}
 	return errors.Join(failures...)
 }
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)
-	return !errors.Is(err, fs.ErrNotExist)
+	return err == nil
 }

@@ -1,7 +1,9 @@
 package results
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -39,12 +41,25 @@ func Read(dir string) (*Results, error) {
 	}
 	var r Results
 	if err := json.Unmarshal(data, &r); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s%s: %w", path, lineOf(err, data), err)
 	}
 	if r.APIVersion != yamlfile.APIVersion || r.Kind != kind {
 		return nil, fmt.Errorf("%s: want apiVersion %q and kind %q, found %q and %q", path, yamlfile.APIVersion, kind, r.APIVersion, r.Kind)
 	}
 	return &r, nil
+}
+
+// lineOf is ":LINE", or empty if the error does not say where it is.
+func lineOf(err error, data []byte) string {
+	var offset int64
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		offset = syntax.Offset
+	} else if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		offset = mismatch.Offset
+	} else {
+		return ""
+	}
+	return fmt.Sprint(":", 1+bytes.Count(data[:max(offset-1, 0)], []byte("\n")))
 }
 
 // Write replaces results.json and junit.xml in dir.

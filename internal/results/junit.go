@@ -15,7 +15,12 @@ import (
 func (r *Results) junit() ([]byte, error) {
 	suite := reporters.JUnitTestSuite{Name: "wedge", Package: "wedge", Time: r.WallSeconds, Timestamp: r.Started.UTC().Format("2006-01-02T15:04:05")}
 	for _, trial := range r.Trials {
-		if trial.Superseded || trial.Reference {
+		if trial.Mishap != "" {
+			mishap := &reporters.JUnitError{Message: trial.Mishap, Type: "mishap"}
+			suite.TestCases = append(suite.TestCases, reporters.JUnitTestCase{Name: "the worker of " + trial.Dir, Classname: "wedge", Error: mishap})
+			suite.Errors++
+		}
+		if !trial.Counts() {
 			continue
 		}
 		test := reporters.JUnitTestCase{

@@ -18,6 +18,8 @@ type Results struct {
 	Started time.Time `json:"started,omitzero"`
 	// WallSeconds is how long the whole run took.
 	WallSeconds float64 `json:"wallSeconds,omitempty"`
+	// PeakMiB is the most memory that wedge itself held, apart from its workers.
+	PeakMiB int `json:"peakMiB,omitempty"`
 	// Unfinished is set while the run goes on, and stays so if it is interrupted.
 	Unfinished bool   `json:"unfinished,omitempty"`
 	Shard      *Shard `json:"shard,omitempty"`
@@ -83,6 +85,9 @@ type Trial struct {
 	RealTime string `json:"realTime,omitempty"`
 	// Warnings are failures that left the outcome as it is, such as logs that could not be saved.
 	Warnings []string `json:"warnings,omitempty"`
+	// Mishap is set if the trial's worker was killed or its disk filled up. The
+	// run then does not end with 0, whatever a second attempt gives.
+	Mishap string `json:"mishap,omitempty"`
 	// Restarts counts those of each component.
 	Restarts map[string]int `json:"restarts,omitempty"`
 	// WorkerMiB is the peak memory of wedge's own process for this trial.

@@ -46,7 +46,15 @@ func (r *Results) ExitCode() exit.Code {
 	if len(answered) == 0 || r.Unfinished {
 		return exit.NoAnswer
 	}
-	return exit.OK
+	return r.Qualify(exit.OK)
+}
+
+// Qualify turns a success into no answer if a trial had a mishap.
+func (r *Results) Qualify(code exit.Code) exit.Code {
+	if code == exit.OK && slices.ContainsFunc(r.Trials, func(t Trial) bool { return t.Mishap != "" }) {
+		return exit.NoAnswer
+	}
+	return code
 }
 
 // Sort puts the trials in an order that does not depend on which ended first.

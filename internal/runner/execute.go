@@ -88,7 +88,9 @@ func (r *Runner) attempt(ctx context.Context, p *plan, request trial.Request, bo
 		if inventory, ok := p.provider.(infra.Inventory); ok {
 			err = errors.Join(err, inventory.Remove(context.WithoutCancel(ctx), request.Cluster))
 		}
-		result.Reason = err.Error()
+		if result.Reason = err.Error(); ctx.Err() == nil {
+			result.Mishap = result.Reason
+		}
 	}
 	if r.Review != nil {
 		r.Review(&result)

@@ -23,6 +23,7 @@ import (
 	"github.com/kubewedge/wedge/internal/provider"
 	"github.com/kubewedge/wedge/internal/report"
 	"github.com/kubewedge/wedge/internal/results"
+	"github.com/kubewedge/wedge/internal/worker"
 	"github.com/kubewedge/wedge/scenarios"
 )
 
@@ -129,7 +130,7 @@ func (r *Runner) add(trial results.Trial) error {
 }
 
 func (r *Runner) store() error {
-	r.results.WallSeconds = judge.Seconds(time.Since(r.results.Started))
+	r.results.WallSeconds, r.results.PeakMiB = judge.Seconds(time.Since(r.results.Started)), worker.PeakMiB()
 	return exit.NoAnswer.With(r.results.Write(r.dir.Path))
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -131,6 +132,9 @@ func (t *Trial) saveLogs(ctx context.Context) {
 func (t *Trial) warn(doing string, err error) {
 	if err != nil {
 		t.say("%s: %v", doing, err)
+		if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+			t.result.Mishap = "the disk filled up while " + doing
+		}
 		t.result.Warnings = append(t.result.Warnings, t.redact(fmt.Sprintf("%s: %v", doing, err)))
 	}
 }

@@ -1,10 +1,12 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -43,7 +45,7 @@ func Run(ctx context.Context, order Order, listener Listener) (results.Trial, er
 	}
 	defer messages.Close()
 
-	cmd := exec.Command(self(), Command)
+	cmd := &exec.Cmd{Path: self(), Args: arguments(order)}
 	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = log, log, []*os.File{sending}
 	// In a group of its own it does not get the terminal's Ctrl-C, and stops in good order.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
@@ -58,8 +60,12 @@ func Run(ctx context.Context, order Order, listener Listener) (results.Trial, er
 	defer context.AfterFunc(ctx, func() { lifeline.Close() })()
 
 	result := listen(json.NewDecoder(messages), listener)
-	if err := errors.Join(cmd.Wait(), sent); result == nil {
-		return results.Trial{}, fmt.Errorf("the worker ended with no result (%w); see %s", err, log.Name())
+	ended := cmd.Wait()
+	if result == nil {
+		return results.Trial{}, fmt.Errorf("the worker ended with no result (%w); see %s", cmp.Or(ended, sent, io.ErrUnexpectedEOF), log.Name())
+	}
+	if ended != nil && ctx.Err() == nil {
+		result.Mishap = "the worker was interrupted or killed"
 	}
 	return *result, nil
 }
@@ -72,7 +78,8 @@ func self() string {
 	if path, err := os.Executable(); err == nil {
 		return path
 	}
-	return os.Args[0]
+	path, _ := exec.LookPath(os.Args[0]) // Start says what is wrong with an empty one.
+	return path
 }
 
 func listen(messages *json.Decoder, listener Listener) *results.Trial {

@@ -20,6 +20,7 @@ import (
 	"github.com/kubewedge/wedge/internal/provider"
 	"github.com/kubewedge/wedge/internal/results"
 	"github.com/kubewedge/wedge/internal/spec"
+	"github.com/kubewedge/wedge/internal/sudo"
 	"github.com/kubewedge/wedge/internal/trial"
 )
 
@@ -53,6 +54,8 @@ func Main(ctx context.Context) error {
 	if err := json.NewDecoder(input).Decode(&order); err != nil {
 		return fmt.Errorf("this command is for wedge's own use: %w", err)
 	}
+	// The parent does this too, if it is still alive.
+	defer func() { _ = sudo.GiveTree(order.Request.Dir) }()
 	ctx, stop := context.WithCancelCause(ctx)
 	go func() {
 		_, _ = io.Copy(io.Discard, input)
@@ -75,7 +78,7 @@ func Main(ctx context.Context) error {
 	if err != nil {
 		result.Warnings = append(result.Warnings, err.Error())
 	}
-	result.WorkerMiB = peakMiB()
+	result.WorkerMiB = PeakMiB()
 	out.send(message{Result: &result})
 	return nil
 }
@@ -97,7 +100,8 @@ type verdictInResult struct{}
 
 func (verdictInResult) Fail() {}
 
-func peakMiB() int {
+// PeakMiB is the most memory that this process has had resident.
+func PeakMiB() int {
 	var usage syscall.Rusage
 	if syscall.Getrusage(syscall.RUSAGE_SELF, &usage) != nil {
 		return 0

@@ -1,0 +1,76 @@
+// Package sudo gives what wedge writes as root to the user who called sudo.
+// Without sudo, it does nothing.
+package sudo
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"syscall"
+)
+
+func caller() (uid, gid int, found bool) {
+	uid, err1 := strconv.Atoi(os.Getenv("SUDO_UID"))
+	gid, err2 := strconv.Atoi(os.Getenv("SUDO_GID"))
+	return uid, gid, err1 == nil && err2 == nil && os.Geteuid() == 0
+}
+
+// Give hands over one file or folder, if it exists. It follows no link.
+func Give(path string) error {
+	uid, gid, found := caller()
+	if !found {
+		return nil
+	}
+	// A file system with no owners, such as FAT, has nothing to hand over.
+	if err := os.Lchown(path, uid, gid); !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	return nil
+}
+
+// MakeFolder is os.MkdirAll, and hands over each folder that it makes.
+func MakeFolder(path string) error {
+	var missing []string
+	for dir := path; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(dir); err != nil {
+			missing = append(missing, dir)
+		}
+	}
+	if err := os.MkdirAll(path, 0o755); err != nil {
+		return err
+	}
+	var failures []error
+	for _, dir := range missing {
+		failures = append(failures, Give(dir))
+	}
+	return errors.Join(failures...)
+}
+
+// GiveTree hands over a folder and all that is in it.
+func GiveTree(top string) error {
+	if _, _, found := caller(); !found {
+		return nil
+	}
+	return filepath.WalkDir(top, func(path string, _ fs.DirEntry, err error) error {
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		return Give(path)
+	})
+}
+
+// GiveInTheirFolder hands over a file that lies in a folder of the caller's,
+// or in one that is open to all. What is in root's cache thus stays root's.
+func GiveInTheirFolder(path string) error {
+	uid, _, found := caller()
+	if !found {
+		return nil
+	}
+	folder, err := os.Stat(filepath.Dir(path))
+	if err != nil || int(folder.Sys().(*syscall.Stat_t).Uid) != uid && folder.Mode().Perm()&0o002 == 0 {
+		return err
+	}
+	return Give(path)
+}
