@@ -45,16 +45,19 @@ test-local: build
 test-kind: build
 	hack/setup run kind
 	$(ROOT) $(WEDGE) node-image
-	WEDGE_BIN=$(WEDGE) $(ROOT) hack/with-podman go test -vet=off -count=1 -p 1 -timeout 20m -tags kind -run Kind $(TESTFLAGS) ./infra/kind ./scenarios
+	WEDGE_BIN=$(WEDGE) $(ROOT) hack/with-podman go test -vet=off -count=1 -p 1 -timeout 20m -tags kind -run 'Conformance|Kind' $(TESTFLAGS) ./infra/kind ./scenarios
 
 test-long: build ## Run the tests that take hours: every control, version boundaries, crashes, round trips
-	hack/setup run test long
+	hack/setup run test long kind
 	$(GO_TEST) -p 1 -timeout 6h -tags catalogue $(TESTFLAGS) ./...
+	$(ROOT) $(WEDGE) node-image
+	WEDGE_BIN=$(WEDGE) $(ROOT) hack/with-podman go test -vet=off -count=1 -timeout 1h -tags kind $(TESTFLAGS) ./infra/kind
 
+# The trial on local leaves the provisioner in the cache.
 catalogue-kind: build ## Run the whole catalogue on kind, in real time
 	hack/setup run kind
 	$(ROOT) $(WEDGE) node-image
-	$(ROOT) $(WEDGE) doctor --prepare
+	$(ROOT) $(WEDGE) run --provider local scale/drained
 	$(ROOT) hack/with-podman $(WEDGE) run --provider kind $(ARGS)
 
 lint: ## Lint all code, and check that it compiles for the other platforms
@@ -63,13 +66,13 @@ lint: ## Lint all code, and check that it compiles for the other platforms
 
 bench: build ## Measure the faster clock against real time; takes about an hour
 	hack/setup run kind
-	go build -o bin/bench ./hack/bench
-	$(ROOT) bin/bench -wedge $(WEDGE) $(ARGS)
+	go build -o bin/measure ./hack/measure
+	$(ROOT) bin/measure $(ARGS) bench
 
 versions: build ## Run each version boundary on both sides, and rewrite the table in docs/versions.md
 	hack/setup run
-	go build -o bin/versions ./hack/versions
-	$(ROOT) bin/versions -wedge $(WEDGE) $(ARGS)
+	go build -o bin/measure ./hack/measure
+	$(ROOT) bin/measure $(ARGS) versions
 
 reference: ## Rewrite docs/reference and schemas
 	go run ./hack/reference

@@ -12,7 +12,8 @@ var RejectionReasons = []string{"MatchNodeSelector", "NodeAffinity"}
 func podRejected(c *Cluster) []Match {
 	found := drafts{}
 	for _, pod := range c.SortedPods() {
-		if pod.Status.Phase != corev1.PodFailed {
+		// A running pod that exits cleanly when it is rejected ends as Succeeded.
+		if pod.Status.Phase != corev1.PodFailed && pod.Status.Phase != corev1.PodSucceeded {
 			continue
 		}
 		said := c.said("Pod", pod, RejectionReasons...)

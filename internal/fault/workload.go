@@ -89,6 +89,8 @@ func (f *deletion) inject(ctx context.Context) error {
 		if err := f.in.Workloads.Delete(ctx, f.step.Workload); err != nil {
 			return err
 		}
+		ctx, cancel := within(ctx, f.in.Deadline)
+		defer cancel()
 		proof, err := f.in.untilPods(ctx, f.step.Workload, func(pods []*corev1.Pod) bool { return len(pods) == 0 }, "no pods")
 		if err != nil {
 			return err

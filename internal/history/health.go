@@ -45,6 +45,8 @@ func (v *View) whyNotWorking(pod *corev1.Pod) string {
 	switch {
 	case pod.Status.Phase == corev1.PodFailed:
 		return fmt.Sprintf("has failed: %s %s", pod.Status.Reason, pod.Status.Message)
+	case pod.Status.Phase == corev1.PodSucceeded && pod.Spec.RestartPolicy == corev1.RestartPolicyAlways:
+		return fmt.Sprintf("has been stopped: %s %s", pod.Status.Reason, pod.Status.Message)
 	case node == "":
 		return "is not scheduled" + v.lastWarning(pod)
 	case v.Machines[node].Lost():

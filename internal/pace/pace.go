@@ -10,6 +10,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/history"
@@ -51,17 +52,26 @@ func New(recorder *history.Recorder, clock infra.Clock, rate int, withComponents
 }
 
 func (p *Pacer) notice(r history.Record) {
-	if r.Object != nil {
-		if _, repeats := r.Object.Object.(*corev1.Event); repeats {
-			return
-		}
-	}
 	if r.Step != nil {
 		clear(p.work)
 	}
-	if r.Ledger == nil && (r.Disk == nil || r.Disk.Error == "") {
+	if !repetitive(r) {
 		p.lastChange = r.Wall
 	}
+}
+
+// repetitive records go on for as long as a cluster is stuck, and lead to nothing.
+func repetitive(r history.Record) bool {
+	if r.Object == nil {
+		return r.Ledger != nil || r.Disk != nil && r.Disk.Error != ""
+	}
+	switch object := r.Object.Object.(type) {
+	case *corev1.Event:
+		return true
+	case *storagev1.VolumeAttachment:
+		return !r.Object.Deleted && (object.Status.AttachError != nil || object.Status.DetachError != nil)
+	}
+	return false
 }
 
 // Heartbeat notes that a node has renewed its lease.

@@ -23,8 +23,8 @@ explain:
     Selectors are "ignored during execution" only until the kubelet restarts and admits its pods again. It
     then kills those that no longer match, perhaps months after the label changed.
   recognise: >-
-    The pod looks as if it had crashed, with the status Error and exit code 137. The reason NodeAffinity is
-    only in status.reason and an event.
+    The pod looks as if it had crashed, with the status Error and often exit code 137, or as Completed if it
+    exits cleanly. The reason NodeAffinity is only in status.reason and an event.
   safe:
     - Delete the rejected pods.
     - Drain a node before changing a label that pods select, and before restarting its kubelet.

@@ -6,13 +6,15 @@ setup:
   - createVolume: {name: disk, node: a-1}
 workload: {ledger: Pod, claims: [{name: first, volume: disk}]}
 steps:
+  # Any earlier, the inner mount would spread to the pod's own and keep the pod Terminating.
+  - &stop {delete: {workload: ledger}}
   - obstructDisk: {volume: disk, with: nested}
-  - &release {delete: {workload: ledger, claim: first}}
+  - &release {delete: {claim: first}}
   - &reclaim {reclaimDisk: {volume: disk}}
   - &next {deploy: {name: next, ledger: Pod, claims: [{name: second, volume: disk}]}}
 control:
   summary: Nothing is in the way.
-  steps: [*release, *reclaim, *next]
+  steps: [*stop, *release, *reclaim, *next]
 symptom: diskHeldByMount
 health: healthy && localDisksMounted
 deadline: 5m30s # the scheduler's retry of unschedulable pods 5m + its 30s period

@@ -1,9 +1,9 @@
 apiVersion: wedge/v1
 kind: Scenario
 name: node-loss/stale-selected-node
-summary: A node is removed after the scheduler has picked it for a new claim, and before the disk is made.
+summary: A node is replaced after the scheduler has picked it for a new claim, and before the disk is made.
 requires: {driver: [injectable]}
-nodes: [{group: steady, zone: a, count: 1}, {group: pool, zone: a, count: 2}]
+nodes: [{group: steady, zone: a, count: 1}, {group: pool, zone: a, count: 1}]
 workload: {name: canary, ledger: Pod, group: steady}
 steps:
   - stop: {service: provisioner}
@@ -14,6 +14,9 @@ steps:
   # Longer than the grace, to show that Kubernetes alone does not unpin the claim.
   - wait: {for: 45s}
   - start: {service: provisioner}
+  # The scheduler can miss the unpinning and then wait 5m. It never misses a new node, so that comes last.
+  - wait: {until: "!claimPinned", for: 1m}
+  - resizeGroup: {group: pool, to: 1}
 control:
   summary: The provisioner pauses, and the node stays.
   steps:

@@ -13,6 +13,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -23,6 +24,9 @@ import (
 	"github.com/kubewedge/wedge/internal/guest/ledger"
 	"github.com/kubewedge/wedge/internal/guest/tunnel"
 )
+
+// errStopped makes a pod that is killed end as Failed, as one with no signal handler does.
+var errStopped = errors.New("stopped by a signal")
 
 func main() {
 	command, args := "pause", os.Args[1:]
@@ -44,13 +48,16 @@ func run(command string, args []string) error {
 	switch command {
 	case "pause":
 		boot.Pause(ctx)
-		return nil
+		return errStopped
 	case "serve":
 		return serve(ctx, args)
 	case "call":
 		return call(ctx, args)
 	case "ledger":
-		return ledger.Main(ctx, args)
+		if err := ledger.Main(ctx, args); err != nil || ctx.Err() == nil {
+			return err
+		}
+		return errStopped
 	case "tunnel":
 		return tunnel.Main(ctx, args)
 	case "dns":

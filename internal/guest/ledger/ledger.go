@@ -12,11 +12,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 	"unicode"
 
@@ -30,10 +28,8 @@ const (
 
 type volume struct{ claim, dir string }
 
-// Main runs `wedge-agent ledger` until it is told to end or a volume fails.
+// Main runs `wedge-agent ledger` until ctx ends or a volume fails.
 func Main(ctx context.Context, args []string) error {
-	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM, os.Interrupt)
-	defer stop()
 	return run(ctx, args, os.Stdout)
 }
 

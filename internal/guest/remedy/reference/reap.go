@@ -23,10 +23,10 @@ var (
 // ReapRejectedPods deletes the pods that a kubelet refused to admit, and that
 // their owners replace but never remove.
 func ReapRejectedPods(client kubernetes.Interface) remedy.Controller {
-	failed := coreinformers.NewFilteredPodInformer(client, "", 0, nil, func(options *metav1.ListOptions) {
-		options.FieldSelector = "status.phase=Failed"
+	ended := coreinformers.NewFilteredPodInformer(client, "", 0, nil, func(options *metav1.ListOptions) {
+		options.FieldSelector = "status.phase!=Running,status.phase!=Pending"
 	})
-	return remedy.Each(failed, isReapable, func(ctx context.Context, pod *corev1.Pod) error {
+	return remedy.Each(ended, isReapable, func(ctx context.Context, pod *corev1.Pod) error {
 		slog.Info("deleting a rejected pod", "pod", pod.Namespace+"/"+pod.Name, "reason", pod.Status.Reason)
 		return client.CoreV1().Pods(pod.Namespace).Delete(ctx, pod.Name, remedy.Exactly(pod))
 	})
@@ -34,7 +34,8 @@ func ReapRejectedPods(client kubernetes.Interface) remedy.Controller {
 
 func isReapable(pod *corev1.Pod) bool {
 	owner, reason := metav1.GetControllerOf(pod), pod.Status.Reason
-	return pod.Status.Phase == corev1.PodFailed && pod.DeletionTimestamp == nil &&
+	// A running pod that exits cleanly when it is rejected ends as Succeeded.
+	return (pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded) && pod.DeletionTimestamp == nil &&
 		(slices.Contains(rejections, reason) || strings.HasPrefix(reason, "OutOf")) &&
 		owner != nil && slices.Contains(replacingOwners, owner.Kind)
 }

@@ -1,0 +1,66 @@
+// Measure runs wedge to get the figures in the docs. Run it from the top of the checkout.
+//
+//	bench       the faster clock against real time
+//	versions    each version boundary on both sides, into docs/versions.md
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/kubewedge/wedge/internal/exit"
+	"github.com/kubewedge/wedge/internal/results"
+)
+
+func main() {
+	var l lab
+	flag.StringVar(&l.wedge, "wedge", "bin/wedge", "the program to measure")
+	flag.StringVar(&l.out, "out", filepath.Join("wedge-results", time.Now().Format("measure-20060102-150405")),
+		"the folder for the runs; those that it already holds are not made again")
+	flag.Parse()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := errors.New("give bench or versions")
+	switch flag.Arg(0) {
+	case "bench":
+		err = l.bench(ctx)
+	case "versions":
+		err = l.versions(ctx)
+	}
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "measure:", err)
+		os.Exit(1)
+	}
+}
+
+type lab struct{ wedge, out string }
+
+// run gives the results of `wedge run ARGS`, under a wrapper if one is given. A failed verdict is a result too.
+func (l lab) run(ctx context.Context, name string, wrapper []string, args ...string) (*results.Results, error) {
+	dir := filepath.Join(l.out, name)
+	if done, ok := l.finished(name); ok {
+		return done, nil
+	}
+	fmt.Fprintf(os.Stderr, "\n== %s\n", name)
+	line := append(append(wrapper, l.wedge, "run", "--out", dir), args...)
+	cmd := exec.CommandContext(ctx, line[0], line[1:]...)
+	cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	if err := cmd.Run(); err != nil && (ctx.Err() != nil || cmd.ProcessState.ExitCode() < 0 || cmd.ProcessState.ExitCode() == int(exit.Usage)) {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return results.Read(dir)
+}
+
+func (l lab) finished(name string) (*results.Results, bool) {
+	done, err := results.Read(filepath.Join(l.out, name))
+	return done, err == nil && !done.Unfinished
+}
