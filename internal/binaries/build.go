@@ -6,10 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"go/build"
 	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -149,23 +151,36 @@ func (b moduleBuild) scratchGoMod(data []byte) ([]byte, error) {
 	return ours.Format()
 }
 
-// findModule asks the go command which module has the package.
+// findModule finds the module that has the package, trying the longest path
+// first as the go command does. `go get` would also fetch the package's imports,
+// at versions that the module's own replace directives may have ruled out.
 func findModule(ctx context.Context, dir, pkg, version string) (module, error) {
 	if err := startModule(dir); err != nil {
 		return module{}, err
 	}
-	if _, err := runGo(ctx, dir, "", "get", pkg+"@"+version); err != nil {
-		return module{}, err
+	var failures []error
+	for prefix := pkg; strings.Contains(prefix, "/") || prefix == pkg; prefix = path.Dir(prefix) {
+		reply, err := runGo(ctx, dir, "", "mod", "download", "-json", prefix+"@"+version)
+		var downloaded struct{ Dir string }
+		if err == nil {
+			err = json.Unmarshal(reply, &downloaded)
+		}
+		if err != nil {
+			failures = append(failures, err)
+			continue
+		}
+		linux := build.Default
+		linux.GOOS = "linux"
+		found, err := linux.ImportDir(filepath.Join(downloaded.Dir, strings.TrimPrefix(pkg, prefix)), 0)
+		if err != nil {
+			return module{}, fmt.Errorf("%s@%s does not contain package %s: %w", prefix, version, pkg, err)
+		}
+		if !found.IsCommand() {
+			return module{}, fmt.Errorf("%s is a library: name a main package, often one under cmd/", pkg)
+		}
+		return module{prefix, version}, nil
 	}
-	reply, err := runGo(ctx, dir, "", "list", "-find", "-f", "{{.Name}} {{.Module.Path}}", pkg)
-	if err != nil {
-		return module{}, err
-	}
-	path, isProgram := strings.CutPrefix(strings.TrimSpace(string(reply)), "main ")
-	if !isProgram {
-		return module{}, fmt.Errorf("%s is a library: name a main package, often one under cmd/", pkg)
-	}
-	return module{path, version}, nil
+	return module{}, errors.Join(failures...)
 }
 
 // startModule keeps the go command from finding a module further up.
