@@ -3,37 +3,33 @@
 package eks_test
 
 import (
-	"encoding/json"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
 	. "github.com/onsi/gomega"
 
 	"github.com/kubewedge/wedge/internal/aws/awstest"
+	"github.com/kubewedge/wedge/internal/clitest"
+	"github.com/kubewedge/wedge/internal/exit"
 	"github.com/kubewedge/wedge/internal/results"
 )
 
 // EKS has no fast clock, so two of these wait out a forced detach: about eight minutes, nearly idle.
 func TestScenariosEndAsOnLocal(t *testing.T) {
-	wedge := filepath.Join(t.TempDir(), "wedge")
-	said, err := exec.CommandContext(t.Context(), "go", "build", "-o", wedge, "../../tools/wedge").CombinedOutput()
-	NewWithT(t).Expect(err).NotTo(HaveOccurred(), "%s", said)
-
 	for _, scenario := range []string{"scale/replace-nodes", "node-loss/node-deleted", "labels/removed-then-restart"} {
 		t.Run(scenario, func(t *testing.T) {
 			t.Parallel()
 			g := NewWithT(t)
 			server, _ := awstest.StartWithCluster(t, awstest.Options{Paged: true, Slow: true})
+			sh := clitest.New(t)
+			sh.Env = append(os.Environ(), "AWS_ENDPOINT_URL="+server.URL)
 			run := func(flags ...string) results.Trial {
-				cmd := exec.CommandContext(t.Context(), wedge, append([]string{"run", scenario, "-o=json", "--out=" + filepath.Join(t.ArtifactDir(), flags[1])}, flags...)...)
-				cmd.Env, cmd.Stderr = append(os.Environ(), "AWS_ENDPOINT_URL="+server.URL), t.Output()
-				printed, err := cmd.Output()
-				g.Expect(err).NotTo(HaveOccurred())
 				var all results.Results
-				g.Expect(json.Unmarshal(printed, &all)).To(Succeed())
+				out := filepath.Join(t.ArtifactDir(), flags[1])
+				sh.Run(append([]string{"run", scenario, "-o=json", "--out=" + out}, flags...)...).Expect(exit.OK).JSON(&all)
 				g.Expect(all.Trials).To(HaveExactElements(HaveField("Verdict", results.Pass)))
+				t.Logf("%s: %s, recovery %.0f s, wall %.0f s", flags[1], all.Trials[0].Outcome, all.Trials[0].RecoverySeconds, all.Trials[0].WallSeconds)
 				return all.Trials[0]
 			}
 			onEKS := run("--provider", "eks", "--region", awstest.Region, "--storage-class", awstest.StorageClass, "--yes")

@@ -134,6 +134,7 @@ func TestTheAgentIsInstalledFromTheRepositoryAndRemoved(t *testing.T) {
 	f.Expect(recipe.Write(archive, "localhost/wedge/wedge-agent:test")).To(Succeed())
 	program, unit := filepath.Join(f.root, "usr/local/bin/wedge-agent"), filepath.Join(f.root, "etc/systemd/system/wedge-agent.service")
 
+	f.Expect(remote.Push(t.Context(), f.account, *made.Repository.RepositoryUri, archive, "arm64")).Error().To(MatchError(ContainSubstring("built for amd64")))
 	f.Expect(remote.InstallAgent(t.Context(), f.account, f.id, *made.Repository.RepositoryUri, archive)).To(Succeed())
 	f.Expect(os.ReadFile(program)).To(BeEquivalentTo(agent))
 	f.Expect(os.ReadFile(unit)).To(ContainSubstring("ExecStart=" + program + " serve"))

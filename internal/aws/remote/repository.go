@@ -19,45 +19,55 @@ import (
 
 // Push puts an image archive in an ECR repository, and returns its name there.
 // All images share the repository, so the tag is taken from the content.
-func Push(ctx context.Context, a *account.Account, repository, archive string) (string, error) {
-	tag, _, err := push(ctx, a, repository, archive)
+func Push(ctx context.Context, a *account.Account, repository, archive, arch string) (string, error) {
+	image, err := tarball.ImageFromPath(archive, nil)
+	if err != nil {
+		return "", fmt.Errorf("reading the image archive %s: %w", archive, err)
+	}
+	config, err := image.ConfigFile()
+	if err != nil {
+		return "", fmt.Errorf("reading the image archive %s: %w", archive, err)
+	}
+	if config.Architecture != arch {
+		return "", fmt.Errorf("the image in %s is built for %s, and the trial's nodes are %s: %w", archive, config.Architecture, arch, errors.ErrUnsupported)
+	}
+	tag, err := push(ctx, a, repository, image)
 	if err != nil {
 		return "", fmt.Errorf("pushing %s to %s: %w", archive, repository, err)
 	}
 	return tag, nil
 }
 
-func push(ctx context.Context, a *account.Account, repository, archive string) (string, v1.Image, error) {
+func push(ctx context.Context, a *account.Account, repository string, image v1.Image) (string, error) {
 	if err := a.MayDial(repository); err != nil {
-		return "", nil, err
-	}
-	image, err := tarball.ImageFromPath(archive, nil)
-	if err != nil {
-		return "", nil, err
+		return "", err
 	}
 	content, err := image.ConfigName()
 	if err != nil {
-		return "", nil, err
+		return "", err
 	}
 	tag, err := name.NewTag(repository + ":" + content.Hex[:16])
 	if err != nil {
-		return "", nil, err
+		return "", err
 	}
 	login, err := a.ECR.GetAuthorizationToken(ctx, &ecr.GetAuthorizationTokenInput{})
 	if err != nil {
-		return "", nil, err
+		return "", err
 	}
 	if len(login.AuthorizationData) == 0 {
-		return "", nil, errors.New("ECR gave no password")
+		return "", errors.New("ECR gave no password")
 	}
 	password := authn.FromConfig(authn.AuthConfig{Auth: aws.ToString(login.AuthorizationData[0].AuthorizationToken)})
-	return tag.String(), image, registry.Write(tag, image, registry.WithContext(ctx), registry.WithAuth(password))
+	return tag.String(), registry.Write(tag, image, registry.WithContext(ctx), registry.WithAuth(password))
 }
 
 // publishLayer pushes an image of one layer, and returns a short-lived address
 // from which a machine can fetch that with no credentials, and its SHA-256.
 func publishLayer(ctx context.Context, a *account.Account, repository, archive string) (address, sum string, err error) {
-	_, image, err := push(ctx, a, repository, archive)
+	image, err := tarball.ImageFromPath(archive, nil)
+	if err == nil {
+		_, err = push(ctx, a, repository, image)
+	}
 	if err != nil {
 		return "", "", err
 	}

@@ -138,7 +138,7 @@ func (s *Share) ReapsNodes() {}
 
 // LoadImage pushes to the run's repository, from which nodes pull with their own role.
 func (s *Share) LoadImage(ctx context.Context, archive string) (string, error) {
-	return remote.Push(ctx, s.account, s.site.Repository, archive)
+	return remote.Push(ctx, s.account, s.site.Repository, archive, s.Architecture())
 }
 
 // Delete gives the share back. It goes on after errors, and may then be called again.
