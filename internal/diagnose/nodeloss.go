@@ -157,7 +157,7 @@ func (q *inquiry) deletedNodes(lost []failure.Match) {
 			finding.Decide = append(finding.Decide, onEach(match.Attachments, "get", "volumeattachment", "-o", "yaml")...)
 			finding.Fix = failingDetach(match).Fix
 		case known:
-			finding.Clears = fmt.Sprintf("Yes, about %s after this dump was taken: a pod has waited %s of the 6 minutes.",
+			finding.Clears = fmt.Sprintf("Yes, within about %s of this dump: a pod has waited at least %s of the 6 minutes.",
 				span(max(forcedDetach-waited, time.Minute).Round(time.Minute)), span(waited))
 		}
 		for _, pod := range match.Holders {

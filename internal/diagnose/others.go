@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -86,17 +87,14 @@ func (q *inquiry) whyWaiting(pod *corev1.Pod) (reason string, maybeStorage bool)
 	return status + ", with no message that says why", mayClaim
 }
 
-var (
-	missingConfig = regexp.MustCompile(`(?:configmaps?|secrets?) "[^"]*" not found`)
-	noRoom        = regexp.MustCompile(`Insufficient |Too many pods`)
-)
+var missingConfig = regexp.MustCompile(`(?:configmaps?|secrets?) "[^"]*" not found`)
 
 // zoneIsFull reports whether a pod's volumes are known to leave it nodes, and those have no room.
 // The scheduler then blames the volume for all the other nodes.
 func (q *inquiry) zoneIsFull(pod *corev1.Pod) bool {
 	message, _ := q.Refusal(pod)
 	uses := q.Uses(pod)
-	return noRoom.MatchString(message) && len(uses) > 0 && q.census.whole && q.census.labelled &&
+	return failure.Crowded(message) && !strings.Contains(message, "volume count") && len(uses) > 0 && q.census.whole && q.census.labelled &&
 		!slices.ContainsFunc(uses, func(use failure.Use) bool { return use.Volume == nil || q.dump.DetailOf(use.Volume) == dump.Row })
 }
 

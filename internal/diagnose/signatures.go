@@ -38,7 +38,8 @@ func (q *inquiry) signatures() {
 				}
 			}
 			alone := signature.read(match)
-			alike.add(sighting{match, signature.read}, append([]string{string(alone.Certainty)}, alone.Scenarios...)...)
+			cause := strings.ReplaceAll(alone.Cause, keys(match.Stuck), "")
+			alike.add(sighting{match, signature.read}, append([]string{cause}, alone.Scenarios...)...)
 			break
 		}
 	}
@@ -121,6 +122,12 @@ func (q *inquiry) affinityConflict(match failure.Match) Finding {
 		candidates = []candidate{local}
 	case known && slices.ContainsFunc(uses, func(use failure.Use) bool { _, inTree := failure.MigrationOf(use.Volume); return inTree }):
 		candidates = []candidate{zone, driver}
+	case known && len(uses) == 1 && failure.AffinityOf(uses[0].Volume) != nil && q.census.counted && onlyAffinities(match.Evidence[0]):
+		// A description hides the pod's affinity, but the scheduler's message shows it at work.
+		match.Volumes = []*corev1.PersistentVolume{uses[0].Volume}
+		finding := q.zoneUnavailable(match, Likely)
+		finding.Decide = nil
+		return finding
 	case known:
 		candidates = []candidate{zone}
 	case len(uses) != 1:
@@ -130,6 +137,13 @@ func (q *inquiry) affinityConflict(match failure.Match) Finding {
 		candidates, avoidEditingAffinity, "Deleting the claim frees the pod but, with the Delete policy, destroys the data.")
 	finding.Candidates = append(finding.Candidates, "The nodes that can reach the volume are full, tainted or not Ready.")
 	return finding
+}
+
+var podAffinityWords = regexp.MustCompile(`didn't match (?:Pod's node affinity|node selector)`)
+
+// onlyAffinities reports whether a message blames the pod's node affinity, and nothing that other pods cause.
+func onlyAffinities(message string) bool {
+	return podAffinityWords.MatchString(message) && !failure.Crowded(message)
 }
 
 func noVolumeToBind(match failure.Match) Finding {

@@ -155,7 +155,7 @@ func trimPodStatus(status *corev1.PodStatus) corev1.PodStatus {
 			kept.Waiting = &corev1.ContainerStateWaiting{Reason: now.Waiting.Reason}
 		case now.Running != nil && status.Phase != corev1.PodRunning:
 			kept.Running = now.Running
-		case now.Terminated != nil && status.Phase == corev1.PodFailed:
+		case now.Terminated != nil && (status.Phase == corev1.PodFailed || status.Phase == corev1.PodSucceeded):
 			kept.Terminated = &corev1.ContainerStateTerminated{StartedAt: now.Terminated.StartedAt}
 		default:
 			continue

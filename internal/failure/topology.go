@@ -3,6 +3,7 @@ package failure
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -108,7 +109,7 @@ func (c *Cluster) unreachable(pod *corev1.Pod, volume *corev1.PersistentVolume, 
 		return conflict{obstacle: zoneUnavailable, cause: AffinityOf(volume).String(), fromAbsence: true}, blame
 	}
 	migration, inTree := MigrationOf(volume)
-	if !inTree || !IsAffinityConflict(message) {
+	if !inTree || !c.conflictsWithin(volume, message) {
 		return conflict{}, false
 	}
 	served := c.anyNode(migration.Driver, pod, volume, func(node *corev1.Node) bool {
@@ -116,6 +117,25 @@ func (c *Cluster) unreachable(pod *corev1.Pod, volume *corev1.PersistentVolume, 
 	})
 	return conflict{obstacle: driverMissing, cause: migration.Driver}, !served
 }
+
+var (
+	conflictCount = regexp.MustCompile(`(\d+) node\(s\) (?:had volume node affinity conflict|didn't match PersistentVolume's node affinity)`)
+	crowded       = regexp.MustCompile(`Insufficient |Too many pods|free ports|max volume count|pod (?:anti-)?affinity|pods anti-affinity|topology spread`)
+)
+
+// conflictsWithin reports whether the scheduler blames a volume even on nodes
+// that match its affinity. Where those are merely crowded, it blames it on the others.
+func (c *Cluster) conflictsWithin(volume *corev1.PersistentVolume, message string) bool {
+	found := conflictCount.FindStringSubmatch(message)
+	if found == nil {
+		return false
+	}
+	blamed, err := strconv.Atoi(found[1])
+	return !crowded.MatchString(message) || err == nil && blamed > len(c.Nodes)-len(c.NodesFor(volume))
+}
+
+// Crowded reports whether the scheduler's message rules out some node for the other pods on it.
+func Crowded(message string) bool { return crowded.MatchString(message) }
 
 // filterVerdict matches the reasons that the scheduler gives for a node it has looked at.
 var filterVerdict = regexp.MustCompile(`Insufficient |Too many pods|unbound|ReadWriteOncePod|node\(s\) (had|were|exceed|didn't (match|have|find))`)
