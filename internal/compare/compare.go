@@ -92,6 +92,8 @@ func (b Baseline) Compare(candidate *results.Results) *Comparison {
 		c.Incomplete = "missing: " + strings.Join(candidate.Missing, "; ")
 	case candidate.Unfinished:
 		c.Incomplete = "the run is incomplete, so trials are missing"
+	case candidate.Qualify(exit.OK) != exit.OK:
+		c.Incomplete = "a trial had a mishap"
 	case len(after.Conclusive()) == 0:
 		c.Incomplete = "no trial was conclusive"
 	}

@@ -29,6 +29,7 @@ func notes(r *results.Results) []note {
 		{"Accepted", explain(counted, func(t *results.Trial) string { return t.Accepted })},
 		{"Inconclusive", explain(unanswered, reason)},
 		{"Inconclusive at first, and run once more", explain(retried, reason)},
+		{"Mishaps, which keep the run from ending with 0", explain(r.All(), func(t *results.Trial) string { return t.Mishap })},
 		{"Skipped", explain(counted.Ending(scenarios.Skipped), reason)},
 		{"Run in real time", byReason(counted, func(t *results.Trial) string { return t.RealTime })},
 		{"Components that restarted", explain(counted, restarts)},

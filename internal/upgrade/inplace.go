@@ -3,8 +3,10 @@ package upgrade
 import (
 	_ "embed"
 	"errors"
+	"slices"
 	"time"
 
+	"github.com/kubewedge/wedge/internal/diskservice"
 	"github.com/kubewedge/wedge/internal/kubeversion"
 	"github.com/kubewedge/wedge/scenarios"
 )
@@ -34,8 +36,25 @@ func InPlaceScenarios(from, to kubeversion.Version) ([]*scenarios.Scenario, erro
 	for _, s := range all {
 		s.Steps = along(s.Steps, way)
 		s.Deadline += time.Duration(len(way)) * hopTime
+		if !from.AtLeast(diskservice.MinKubernetesMinor) {
+			useLocalDisk(s)
+		}
+		if err := s.Complete(); err != nil {
+			return nil, err
+		}
 	}
 	return all, nil
+}
+
+// useLocalDisk serves versions that are too old for the disk service, which are those with the label race.
+func useLocalDisk(s *scenarios.Scenario) {
+	s.Setup = slices.Insert(s.Setup, 0, scenarios.Step{CreateVolume: &scenarios.CreateVolume{Name: "disk", Node: "a-1"}})
+	for w := range s.Workloads() {
+		w.Claims = scenarios.Claims{}
+		if w.Ledger == scenarios.StatefulSet {
+			w.Ledger, w.Replicas, w.Claims = scenarios.Deployment, 1, scenarios.Claims{{Name: "data", Volume: "disk"}}
+		}
+	}
 }
 
 // hops passes through every minor version, since an API server may skip none.

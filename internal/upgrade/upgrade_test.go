@@ -75,5 +75,6 @@ func TestInPlacePassesThroughEachMinorVersion(t *testing.T) {
 		HaveField("Upgrade", Equal(&scenarios.Upgrade{To: "1.23.6", Drain: true})), HaveField("Upgrade", Equal(&scenarios.Upgrade{To: "1.24.1", Drain: true}))))
 	g.Expect(all[1].Steps[0].Hold.During).To(HaveExactElements(
 		HaveField("Upgrade", Equal(&scenarios.Upgrade{To: "1.23.6"})), HaveField("Upgrade", Equal(&scenarios.Upgrade{To: "1.24.1"}))))
+	g.Expect(InPlaceScenarios(v(17, 5), v(18, 8))).To(HaveEach(HaveField("Setup", ContainElement(HaveField("CreateVolume", Not(BeNil()))))))
 	g.Expect(InPlaceScenarios(v(24, 1), v(24, 1))).Error().To(MatchError(ErrNotAnUpgrade))
 }

@@ -8,18 +8,26 @@ import (
 	storagev1 "k8s.io/api/storage/v1"
 
 	"github.com/kubewedge/wedge/internal/guest/api"
+	"github.com/kubewedge/wedge/internal/history"
 	"github.com/kubewedge/wedge/internal/state"
 )
 
 func ofMachine(m state.Machine) Condition {
 	switch m {
 	case state.Running:
-		return Condition{"running", Good}
+		return Condition{}
 	case state.CutOff:
 		return Condition{"cut off", Action}
 	default:
 		return Condition{string(m), Action}
 	}
+}
+
+func ofService(s *history.Service) Condition {
+	if s.Up {
+		return Condition{}
+	}
+	return Condition{"down", Action}
 }
 
 func ofReclaim(r api.Reclaim) Condition {

@@ -89,6 +89,8 @@ func (r *reader) draw(record history.Record) {
 		r.track(faults, record.Step.Name).set(at, Condition{})
 	case record.Machine != nil:
 		r.track(faults, "machine "+record.Machine.Node).set(at, ofMachine(record.Machine.State))
+	case record.Service != nil:
+		r.track(faults, strings.TrimSpace(record.Service.Name+" "+record.Service.Node)).set(at, ofService(record.Service))
 	case record.Reclaim != nil:
 		r.track(faults, "wipe "+record.Reclaim.Volume).set(at, ofReclaim(record.Reclaim.Reclaim))
 	case record.Ledger != nil:
@@ -129,7 +131,7 @@ func (r *reader) place(change *history.Change) (group, name string, c Condition)
 
 // drawWrite gives each writer a span from its first acknowledged write to its last.
 func (r *reader) drawWrite(at time.Duration, l *history.Ledger) {
-	t := r.track(writes, l.Claim+" from "+l.Node+" ("+l.Pod+")")
+	t := r.track(writes, l.Node+" to "+l.Claim+" ("+l.Pod+")")
 	switch last := len(t.changes) - 1; {
 	case l.Kind == api.LedgerFailed:
 		t.changes = append(t.changes, change{at, Condition{"failed: " + l.Error, Bad}}, change{at: at})

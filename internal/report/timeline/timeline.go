@@ -175,8 +175,8 @@ func (t *track) layOut(a axis) Lane {
 		if i+1 < len(t.changes) {
 			until = t.changes[i+1].at
 		}
-		// Set-up is not the story: of all that came before the steps, only the last condition shows.
-		if c.Label == "" || until < a.origin {
+		// Set-up is not the story: of all that came before the steps, only writes and the last condition show.
+		if c.Label == "" || until < a.origin && t.group != writes {
 			continue
 		}
 		left := a.left(c.at)

@@ -1,0 +1,84 @@
+//go:build catalogue
+
+package regression
+
+import (
+	"fmt"
+	"path/filepath"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/kubewedge/wedge/internal/compare"
+	"github.com/kubewedge/wedge/internal/results"
+	"github.com/kubewedge/wedge/internal/upgrade"
+)
+
+func (p program) regressions(dir string) []results.Subject {
+	comparison := decode[compare.Comparison](p, filepath.Join(dir, compare.FileName))
+	return comparison.Subjects(compare.Regression)
+}
+
+func TestAProvisionerThatLeavesClaimsPinnedIsTheOnlyRegression(t *testing.T) {
+	wedge := build(t)
+	const run = "run node-loss/stale-selected-node node-loss/node-deleted rwo/replicas --parallel 2"
+	wedge.Expect(wedge.run(run + " --out base").Code).To(BeZero())
+	wedge.Expect(wedge.run(run + " --with no-unpin-provisioner --baseline base --out new")).To(ends(1, "regression 1, unchanged 2."))
+	wedge.Expect(wedge.regressions("new")).To(ConsistOf(HaveField("Scenario", "node-loss/stale-selected-node")))
+}
+
+const remedied = "run node-loss/node-kept --with release-dead-node --parallel 2"
+
+// The remedy takes about a minute, most of it Kubernetes' wait for the node. Its
+// delay is in real time, so twelve seconds of it are two more minutes at this clock.
+func TestARemedyThreeTimesSlowerIsFlagged(t *testing.T) {
+	wedge := build(t)
+	wedge.Expect(wedge.run(remedied + " --clock 10 --out base").Code).To(BeZero())
+	wedge.Expect(wedge.run(remedied + " --clock 10 --set delay=12s --baseline base --out new")).To(ends(1, "recovery takes"))
+	wedge.Expect(wedge.regressions("new")).To(HaveLen(1))
+}
+
+// Each is held against one night of one trial, the weakest baseline that there is.
+func TestTenUnchangedRunsRaiseNoFlag(t *testing.T) {
+	wedge := build(t)
+	const run = remedied + " node-loss/stale-selected-node"
+	wedge.Expect(wedge.run(run + " --out base").Code).To(BeZero())
+	for night := range 10 {
+		wedge.Expect(wedge.run(fmt.Sprintf("%s --seed %d --baseline base --out new", run, night+2))).To(ends(0, "No regression"))
+	}
+}
+
+func TestBisectFindsWhereTheStartupRaceWasNarrowed(t *testing.T) {
+	wedge := build(t)
+	wedge.Expect(wedge.run("bisect labels/startup-race --k8s 1.17.5,1.18.8,1.20.3,1.21.2,1.22.4 -o json")).
+		To(And(ends(0, `"before": "1.18.8"`), ends(0, `"after": "1.20.3"`)))
+}
+
+func TestBisectOverBuilds(t *testing.T) {
+	wedge := build(t)
+	wedge.Expect(wedge.run("bisect node-loss/node-kept --with-each guard-rwo,unpin-claims,release-dead-node")).
+		To(ends(0, "between unpin-claims (stuck) and release-dead-node (recovered"))
+}
+
+func (p program) upgrade(flags string) upgrade.Answer {
+	code := p.run("upgrade --parallel 2 --out out " + flags).Code
+	answer := decode[upgrade.Answer](p, filepath.Join("out", upgrade.FileName))
+	p.Expect(code).To(Equal(answer.ExitCode()))
+	return answer
+}
+
+func TestMigrationWithoutADriverIsANoGo(t *testing.T) {
+	wedge := build(t)
+	wedge.Expect(wedge.upgrade("--from 1.22.4 --to 1.23.6").Reasons).To(ConsistOf(HavePrefix("topology/missing-driver")))
+}
+
+func TestARecentUpgradeIsAGo(t *testing.T) {
+	wedge := build(t)
+	wedge.Expect(wedge.upgrade("--from 1.33.4 --to 1.34.3")).To(And(
+		HaveField("Decision", upgrade.Go), HaveField("InPlace", And(HaveLen(2), HaveEach(HaveField("Summary", "unaffected"))))))
+}
+
+func TestTheLabelRaceStrikesOnlyAnUndrainedUpgrade(t *testing.T) {
+	wedge := build(t)
+	wedge.Expect(wedge.upgrade("--from 1.17.5 --to 1.18.8 upgrade").Reasons).To(ConsistOf(And(HavePrefix("upgrade/undrained: stuck"), ContainSubstring("NodeAffinity"))))
+}
