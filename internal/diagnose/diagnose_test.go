@@ -16,7 +16,6 @@ import (
 
 	"github.com/kubewedge/wedge/internal/diagnose"
 	"github.com/kubewedge/wedge/internal/dump"
-	"github.com/kubewedge/wedge/internal/exit"
 	"github.com/kubewedge/wedge/internal/state"
 	"github.com/kubewedge/wedge/scenarios"
 )

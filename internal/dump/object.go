@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -44,10 +47,20 @@ type head struct {
 	ServerVersion, Info versionInfo
 }
 
+var identifier = regexp.MustCompile(`^[A-Za-z0-9]+$`)
+
+// spelled gives Kubernetes' own spelling of a kind that a State holds.
+func spelled(name string) string {
+	if i := slices.IndexFunc(state.Kinds, func(k state.Kind) bool { return strings.EqualFold(k.Name, name) }); i >= 0 {
+		return state.Kinds[i].Name
+	}
+	return name
+}
+
 // kind goes by shape where it must: the items of a typed list do not say what they are.
 func (h *head) kind() string {
-	if h.Kind != "" {
-		return h.Kind
+	if identifier.MatchString(h.Kind) {
+		return spelled(h.Kind)
 	}
 	for _, shape := range []struct {
 		fits present
@@ -110,6 +123,9 @@ func (s *scanner) object(h head, data []byte, number int) error {
 		return nil
 	}
 	object, err := decode(kind, h, data)
+	if _, badTime := errors.AsType[*time.ParseError](err); badTime {
+		object, err = decode(kind, h, timestamp.ReplaceAllFunc(data, standardTime))
+	}
 	if wrongType := new(json.UnmarshalTypeError); errors.As(err, &wrongType) {
 		s.warn("%s: %s %s: %s cannot be a %s and was left out", s.at(number), name, h.Metadata.Name, wrongType.Field, wrongType.Value)
 	} else if err != nil {
@@ -128,6 +144,15 @@ func (s *scanner) keep(object state.Object, detail Detail) error {
 		s.nodes++
 	}
 	return s.put(object, detail)
+}
+
+// Tools that load and save a dump write times such as 2024-01-02 03:04:05+0000.
+var timestamp = regexp.MustCompile(`"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(?:\.(\d+))? ?(?:Z|([-+]\d\d):?(\d\d)(?: UTC)?)?"`)
+
+// standardTime writes microseconds, which one of Kubernetes' time types demands and the other allows.
+func standardTime(quoted []byte) []byte {
+	parts := timestamp.FindStringSubmatch(string(quoted))
+	return fmt.Appendf(nil, `"%sT%s.%.6s%s:%s"`, parts[1], parts[2], parts[3]+"000000", cmp.Or(parts[4], "+00"), cmp.Or(parts[5], "00"))
 }
 
 func decode(kind state.Kind, h head, data []byte) (state.Object, error) {

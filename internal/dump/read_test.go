@@ -93,6 +93,8 @@ var forms = map[string]string{
 	"JSON indented":        "  " + nodeJSON + "\n\t" + podJSON,
 	"JSON values":          nodeJSON + podJSON,
 	"JSON between prompts": "PS C:\\> kubectl get no -o json\n" + jsonList(nodeJSON) + "[me@box ~]$ kubectl get po -o json\n" + jsonList(podJSON),
+	"respelled kinds":      strings.NewReplacer("kind: Node", "kind: NODE", "kind: Pod", "kind: '***HIDDEN***'").Replace(list),
+	"respelled times":      strings.NewReplacer("name: n1", "name: n1\n    creationTimestamp: 2024-01-02 03:04:05+00:00", "name: web", "name: web\n    creationTimestamp: '2024-01-02T03:04:05.5-0100'").Replace(list),
 	"CRLF":                 strings.ReplaceAll(list, "\n", "\r\n"),
 	"CR":                   strings.ReplaceAll(list, "\n", "\r"),
 	"BOM":                  "\ufeff" + list,
@@ -121,6 +123,7 @@ func TestADamagedDumpGivesTheRestAndAWarning(t *testing.T) {
 	for name, c := range map[string]struct{ input, warning string }{
 		"YAML cut short":        {strings.Split(yamlList(nodeYAML, podYAML, third), "  name: third")[0] + "  name: thi", "input:20: the list is cut short"},
 		"a broken YAML item":    {yamlList(nodeYAML, third+"\t]: [", podYAML), "input:10: this object was left out"},
+		"a tab":                 {strings.Replace(yamlList(nodeYAML, third, podYAML), "    name: third", "\tname: third", 1), "input:10: this object was left out"},
 		"a broken document":     {nodeYAML + "---\n" + third + "  a: b: c\n---\n" + podYAML, "input:9: this object was left out"},
 		"JSON cut short":        {strings.Split(jsonList(nodeJSON, podJSON, strings.ReplaceAll(podJSON, "web", "third")), "third")[0], "JSON breaks off"},
 		"an unclosed string":    {strings.Replace(three, `"third"`, `"third`, 1), "JSON breaks off"},

@@ -70,10 +70,7 @@ func (s *scanner) eventRow(cells []string) error {
 	if wide := wideColumns.FindStringSubmatch(event.message); wide != nil {
 		event.message = wide[1]
 	}
-	kind := cells[6]
-	if i := slices.IndexFunc(state.Kinds, func(k state.Kind) bool { return strings.EqualFold(k.Name, kind) }); i >= 0 {
-		kind = state.Kinds[i].Name
-	}
+	kind := spelled(cells[6])
 	if cells[7] == "" && kind == "Pod" {
 		s.loose = append(s.loose[:min(len(s.loose), maxLoose)], event)
 		return nil

@@ -44,7 +44,8 @@ func (s *scanner) yaml() error {
 	for l := first; ok; l, ok = s.line() {
 		indent := indentOf(l.text)
 		text := l.text[indent:]
-		if indent <= base && strings.TrimSpace(text) != "" && !opensItem(text) {
+		// A tab is no indentation in YAML, but should spoil only its own object.
+		if indent <= base && strings.TrimSpace(text) != "" && !opensItem(text) && (text[0] != '\t' || l.number == first.number) {
 			if text[0] == '#' && !command.MatchString(text) {
 				continue
 			}

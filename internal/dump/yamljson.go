@@ -105,9 +105,6 @@ func (c *converter) scalar(node *yaml.Node, text bool) {
 		c.out = append(c.out, strings.ToLower(node.Value)...)
 	case (tag == "!!int" || tag == "!!float") && !text && json.Valid([]byte(node.Value)):
 		c.out = append(c.out, node.Value...)
-	case tag == "!!timestamp" && !text:
-		// Tools that load and save YAML write 2024-01-02 03:04:05+00:00.
-		c.quote(strings.Replace(node.Value, " ", "T", 1))
 	default:
 		c.quote(node.Value)
 	}
