@@ -5,7 +5,10 @@ package examples_test
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -28,4 +31,18 @@ func outcomes(run clitest.Result) (all []string) {
 		}
 	}
 	return all
+}
+
+func filesWith(t *testing.T, dir, text string) (files []string) {
+	NewWithT(t).Expect(filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.Type().IsRegular() {
+			return err
+		}
+		data, err := os.ReadFile(path)
+		if strings.Contains(string(data), text) {
+			files = append(files, path)
+		}
+		return err
+	})).To(Succeed())
+	return files
 }

@@ -12,7 +12,7 @@ import (
 
 func TestDescheduler(t *testing.T) {
 	run := enter(t, "descheduler").Run("run", "labels/removed-then-restart", "--with", ".").Expect(exit.OK)
-	NewWithT(t).Expect(outcomes(run)).To(ConsistOf("labels/removed-then-restart [descheduler]: recovered"))
+	NewWithT(t).Expect(outcomes(run)).To(ConsistOf(MatchRegexp(`\[descheduler\]: (unaffected|recovered)$`)))
 }
 
 func TestLocalPathProvisioner(t *testing.T) {

@@ -3,9 +3,9 @@ kind: Component
 name: janitor
 helm:
   chart: ./chart
-  values: {delay: 2s}
+  values: {delay: 0s}
 images:
   - {name: registry.example.com/janitor, builtin: wedge-remedy}
 fastClock: true
 promises:
-  - {scenario: labels/removed-then-restart, outcome: recovered, within: 3m}
+  - {scenario: labels/removed-then-restart, outcome: recovered, within: 1m}
