@@ -25,8 +25,17 @@ func (q *inquiry) topology() {
 	for _, match := range failure.MigratedVolumeWithoutDriver.In(q.Cluster) {
 		q.add(match, missingDriver(match))
 	}
+	// One scheduler bug is behind every node whose label does match its volumes.
+	var byCause groups[failure.Match]
 	for _, match := range failure.HostnameLabelMismatch.In(q.Cluster) {
-		q.add(match, q.hostnameLabel(match))
+		if len(q.NodesFor(match.Volumes[0])) > 0 {
+			byCause.add(match)
+		} else {
+			byCause.add(match, match.Node)
+		}
+	}
+	for _, group := range byCause.all() {
+		q.add(merge(group), q.hostnameLabel(group[0]))
 	}
 	for _, match := range failure.LocalVolumeNodeGone.In(q.Cluster) {
 		if certainty, believed := q.believe(match); believed {

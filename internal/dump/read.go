@@ -57,7 +57,15 @@ type reader struct {
 
 func (r *reader) path(ctx context.Context, stdin io.Reader, name string) error {
 	if name == Stdin {
-		return r.settle(stdinName, r.stream(ctx, stdinName, r.meter.count(ctx, &r.meter.stored, stdin), nil, 0))
+		// A read from a terminal cannot be interrupted, but one from this pipe can.
+		in, out := io.Pipe()
+		defer in.Close()
+		defer context.AfterFunc(ctx, func() { out.CloseWithError(ctx.Err()) })()
+		go func() {
+			_, err := io.Copy(out, stdin)
+			out.CloseWithError(err)
+		}()
+		return r.settle(stdinName, r.stream(ctx, stdinName, r.meter.count(ctx, &r.meter.stored, in), nil, 0))
 	}
 	info, err := os.Stat(name)
 	if err != nil {

@@ -1,9 +1,11 @@
 package dump_test
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -160,6 +162,19 @@ func TestInputAboutNoClusterIsAnError(t *testing.T) {
 		if err := readError(t, input); !errors.Is(err, dump.ErrUnrecognised) {
 			t.Errorf("%q gave %v", input, err)
 		}
+	}
+}
+
+func TestAnInterruptEndsAWaitForInput(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	stdin, typing := io.Pipe()
+	defer typing.Close()
+	go func() {
+		must(typing.Write([]byte(nodeYAML)))
+		interrupt()
+	}()
+	if _, err := dump.Read(ctx, stdin, dump.Stdin); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/kubewedge/wedge/internal/binaries"
+	"github.com/kubewedge/wedge/internal/clitest"
 	"github.com/kubewedge/wedge/internal/diagnose"
 	"github.com/kubewedge/wedge/internal/kubeversion"
 	"github.com/kubewedge/wedge/internal/results"
@@ -30,7 +31,13 @@ func keep(t *testing.T, command ...string) kept {
 	wedge(t, &run, append(command, "--provider", "local", "--keep", "--out", t.TempDir())...)
 	for _, trial := range run.Trials {
 		if trial.Cluster != "" {
-			t.Cleanup(func() { wedge(t, nil, "cluster", "down", "--provider", "local", trial.Cluster) })
+			// The test's context has ended by the time of its clean-up.
+			down := exec.Command(clitest.Binary(t), "cluster", "down", "--provider", "local", trial.Cluster)
+			t.Cleanup(func() {
+				if output, err := down.CombinedOutput(); err != nil {
+					t.Errorf("%s: %v\n%s", down, err, output)
+				}
+			})
 		}
 	}
 	trial := run.Trials[len(run.Trials)-1]
