@@ -15,7 +15,7 @@ endif
 
 ifeq ($(shell uname -s),Linux)
 ifneq ($(shell id -u),0)
-ROOT := sudo --preserve-env=CGO_ENABLED,GOFLAGS,GOPROXY,WEDGE_SOURCES,WEDGE_CACHE,WEDGE_BIN env PATH=$(PATH)
+ROOT := sudo --preserve-env=CGO_ENABLED,GOFLAGS,GOPROXY,WEDGE_SOURCES,WEDGE_CACHE,WEDGE_BIN env "PATH=$(PATH)"
 endif
 endif
 
@@ -26,7 +26,7 @@ GO_TEST := WEDGE_BIN=$(WEDGE) $(ROOT) go test -vet=off -count=1 -p 2
 REPORTS := node-loss/node-deleted node-loss/node-kept node-loss/stale-selected-node scale/replace-nodes \
 	local-disk/leaked-mount rwo/replicas topology/wrong-zone labels/startup-race
 
-.PHONY: build run test test-local test-kind test-long catalogue-kind lint bench versions reference dist clean
+.PHONY: build run test test-local test-kind test-long catalogue-kind lint platforms bench versions reference dist clean
 
 build: ## Write bin/wedge
 	go build -o $(WEDGE) ./tools/wedge
@@ -60,9 +60,13 @@ catalogue-kind: build ## Run the whole catalogue on kind, in real time
 	$(ROOT) $(WEDGE) run --provider local scale/drained
 	$(ROOT) hack/with-podman $(WEDGE) run --provider kind $(ARGS)
 
-lint: ## Lint all code, and check that it compiles for the other platforms
+lint: ## Lint all code, tests too
 	hack/setup lint
 	golangci-lint run ./...
+
+platforms: ## Vet the code for the platforms that the tests do not run on
+	GOOS=darwin GOARCH=arm64 go vet ./...
+	GOOS=linux GOARCH=arm64 go vet ./...
 
 bench: build ## Measure the faster clock against real time; takes about an hour
 	hack/setup run kind

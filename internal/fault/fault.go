@@ -54,8 +54,9 @@ type Injector struct {
 	// Random picks among nodes that serve equally well.
 	Random *rand.Rand
 
-	hosts    map[string]string
-	injected []fault
+	hosts       map[string]string
+	injected    []fault
+	intercepted []string
 	// holds counts those in force, and unproven the kubelets that restarted under them.
 	holds    int
 	unproven []string
@@ -119,8 +120,10 @@ func (in *Injector) run(ctx context.Context, step scenarios.Step) (string, error
 	return f.confirm(confirming)
 }
 
-// Heal undoes the faults, last first.
+// Heal undoes the faults, last first, even after an interrupt.
 func (in *Injector) Heal(ctx context.Context) error {
+	ctx, cancel := within(context.WithoutCancel(ctx), confirmTimeout)
+	defer cancel()
 	var failures []error
 	for _, f := range slices.Backward(in.injected) {
 		failures = append(failures, f.heal(ctx))

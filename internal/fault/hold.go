@@ -4,8 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
-
-	"golang.org/x/sync/errgroup"
+	"slices"
 
 	"github.com/kubewedge/wedge/internal/guest/api"
 	"github.com/kubewedge/wedge/internal/history"
@@ -16,36 +15,18 @@ import (
 // Intercept routes through a proxy each service that a step will hold. That
 // restarts the service, so it is done before there is a workload to disturb.
 func (in *Injector) Intercept(ctx context.Context, steps iter.Seq[scenarios.Step]) error {
-	type where struct{ service, machine string }
-	var services []*service
-	seen := map[where]bool{}
 	for step := range steps {
 		if step.Hold == nil {
 			continue
 		}
-		found, err := in.candidates(ctx, step.Hold.Service)
+		services, err := in.candidates(ctx, step.Hold.Service)
 		if err != nil {
 			return err
 		}
-		for _, s := range found {
-			if key := (where{s.name(), s.machine}); !seen[key] {
-				seen[key], services = true, append(services, s)
+		for _, s := range services {
+			if err := s.intercept(ctx); err != nil {
+				return err
 			}
-		}
-	}
-	var group errgroup.Group
-	for _, s := range services {
-		group.Go(func() error { return s.intercept(ctx) })
-	}
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	for _, s := range services {
-		if s.name() != api.Kubelet {
-			continue
-		}
-		if err := in.Workloads.Probe(ctx, s.node); err != nil {
-			return fmt.Errorf("%s does not work through the proxy: %w", s, err)
 		}
 	}
 	return nil
@@ -67,9 +48,21 @@ func (in *Injector) candidates(ctx context.Context, spec scenarios.Service) ([]*
 	return all, nil
 }
 
+// intercept does nothing the second time.
 func (s *service) intercept(ctx context.Context) error {
-	_, err := machine.Call(ctx, s.exec, s.machine, api.Intercept, api.Named{Name: s.name()})
-	return err
+	if slices.Contains(s.in.intercepted, s.String()) {
+		return nil
+	}
+	s.in.intercepted = append(s.in.intercepted, s.String())
+	s.note(false)
+	if _, err := machine.Call(ctx, s.exec, s.machine, api.Intercept, api.Named{Name: s.name()}); err != nil {
+		return err
+	}
+	if s.name() == api.Kubelet {
+		return s.in.proveAdmitted(ctx, s.node)
+	}
+	s.note(true)
+	return nil
 }
 
 type hold struct {
@@ -89,7 +82,7 @@ func (f *hold) inject(ctx context.Context) error {
 	if err := f.locate(ctx); err != nil {
 		return err
 	}
-	// This does nothing unless the node has joined since set-up.
+	// Set-up has done this, unless the node or the step came later.
 	if err := f.intercept(ctx); err != nil {
 		return err
 	}

@@ -52,7 +52,8 @@ func (f *kubeletRestart) confirm(ctx context.Context) (string, error) {
 // look healthy until then. It admits pods in order, so a new one that runs is proof.
 func (in *Injector) proveAdmitted(ctx context.Context, node string) error {
 	if err := in.Workloads.Probe(ctx, node); err != nil {
-		return fmt.Errorf("the kubelet on %s has not started a pod since its restart: %w", node, err)
+		// Not wrapped: a policy that turns this pod away has not refused the trigger.
+		return fmt.Errorf("the kubelet on %s has not started a pod since its restart: %v", node, err)
 	}
 	in.History.Append(history.Record{Service: &history.Service{Name: api.Kubelet, Node: node, Up: true}})
 	return nil

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubewedge/wedge/internal/guest/api"
 )
 
 // Unhealthy says what is wrong with the first workload that is not well, or
@@ -51,6 +53,8 @@ func (v *View) whyNotWorking(pod *corev1.Pod) string {
 		return "is not scheduled" + v.lastWarning(pod)
 	case v.Machines[node].Lost():
 		return fmt.Sprintf("is on %s, which is %s", node, v.Machines[node])
+	case v.Down(api.Kubelet, node):
+		return fmt.Sprintf("is on %s, whose kubelet is stopped or held", node)
 	case pod.Status.Phase != corev1.PodSucceeded && !Ready(pod):
 		return "is not ready" + v.lastWarning(pod)
 	case v.AwaitsFirstWrite(pod):

@@ -10,22 +10,30 @@ import (
 	"github.com/kubewedge/wedge/internal/state"
 )
 
-// flaps holds the nodes that a fault has given a reason to go silent.
-type flaps map[string]bool
+// flaps notices a node that stops being Ready by itself. The host could not keep
+// up, and what Kubernetes does next says nothing about the scenario.
+type flaps struct {
+	// excused nodes have been given a reason by a fault.
+	excused, ready map[string]bool
+}
 
-// find notices a node that fell silent by itself. The host could not keep up,
-// and what Kubernetes does next says nothing about the scenario.
-func (excused flaps) find(r history.Record, v *history.View) *history.Abort {
+func newFlaps() flaps { return flaps{excused: map[string]bool{}, ready: map[string]bool{}} }
+
+func (f flaps) find(r history.Record, v *history.View) *history.Abort {
 	if r.Machine != nil && r.Machine.State.Lost() {
-		excused[r.Machine.Node] = true
+		f.excused[r.Machine.Node] = true
 	}
 	if r.Object == nil {
 		return nil
 	}
 	node, ok := r.Object.Object.(*corev1.Node)
-	if !ok || history.Readiness(node) != corev1.ConditionUnknown ||
-		v.Machines[node.Name] != state.Running || excused[node.Name] || v.Touched(api.Kubelet, node.Name) {
+	if !ok {
 		return nil
 	}
-	return &history.Abort{Cause: history.Starved, Reason: fmt.Sprintf("node %s missed its heartbeats though no fault touched it (record %d)", node.Name, r.Seq)}
+	was := f.ready[node.Name]
+	f.ready[node.Name] = history.Readiness(node) == corev1.ConditionTrue
+	if !was || f.ready[node.Name] || v.Machines[node.Name] != state.Running || f.excused[node.Name] || v.Touched(api.Kubelet, node.Name) {
+		return nil
+	}
+	return &history.Abort{Cause: history.Starved, Reason: fmt.Sprintf("node %s stopped being Ready though no fault touched it (record %d)", node.Name, r.Seq)}
 }

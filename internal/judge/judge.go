@@ -17,12 +17,16 @@ import (
 	"github.com/kubewedge/wedge/scenarios"
 )
 
-const maxEvidence = 10
+const (
+	maxEvidence = 10
+	// aftermath is watched after harm is seen, in case a starved node turns out to be its cause.
+	aftermath = 5 * time.Second
+)
 
 // A Judge reads one history, a record at a time.
 type Judge struct {
-	scenario                      *scenarios.Scenario
-	precondition, symptom, health *condition.Condition
+	scenario                                 *scenarios.Scenario
+	precondition, symptom, health, workloads *condition.Condition
 
 	view  *history.View
 	rules []rule
@@ -36,6 +40,7 @@ type Judge struct {
 	stepsEnded    int
 	refusal       string
 	sick, healthy streak
+	harmed        streak
 	unhealthyWhy  string
 	outlasted     bool
 	evidence      []string
@@ -58,11 +63,12 @@ func New(s *scenarios.Scenario) (*Judge, error) {
 	precondition, err1 := condition.Compile(fmt.Sprintf("healthy && (%s\n)", cmp.Or(s.Precondition, "true")))
 	symptom, err2 := condition.Compile(string(s.Symptom))
 	health, err3 := condition.Compile(string(s.Health))
+	workloads, err4 := condition.Compile("healthy")
 	return &Judge{
-		scenario: s, precondition: precondition, symptom: symptom, health: health,
-		view: history.NewView(), rules: newRules(), flaps: flaps{},
+		scenario: s, precondition: precondition, symptom: symptom, health: health, workloads: workloads,
+		view: history.NewView(), rules: newRules(), flaps: newFlaps(),
 		preconditionWhy: "the workload was not deployed", began: map[history.Phase]time.Duration{},
-	}, errors.Join(err1, err2, err3)
+	}, errors.Join(err1, err2, err3, err4)
 }
 
 // Apply takes the next record into account.
@@ -80,11 +86,13 @@ func (j *Judge) Apply(r history.Record) {
 			rule.apply(r, j.view)
 		}
 	}
+	j.harmed.update(len(j.violations()) > 0, r.At)
 	switch {
 	case j.view.Phase == history.CleaningUp:
 	case r.Abort != nil:
 		j.abort = cmp.Or(j.abort, r.Abort)
 	case j.view.Phase == history.SettingUp:
+		j.abort = cmp.Or(j.abort, j.flaps.find(r, j.view))
 		j.checkPrecondition()
 	case j.watching():
 		j.abort = cmp.Or(j.abort, j.flaps.find(r, j.view))
@@ -118,7 +126,8 @@ func (j *Judge) countStep(step *history.Step) {
 		j.stepsPending--
 		j.stepsEnded++
 		if step.Status == history.Refused {
-			j.refusal = step.Detail
+			// The scenario's own idea of health may assume that the trigger went through.
+			j.refusal, j.health = step.Detail, j.workloads
 		}
 	}
 }
@@ -157,8 +166,10 @@ func (j *Judge) settled(now time.Duration) bool {
 // Final reports whether more observation could not change the outcome.
 func (j *Judge) Final(now time.Duration) bool {
 	switch {
-	case j.abort != nil || len(j.violations()) > 0:
+	case j.abort != nil:
 		return true
+	case j.harmed.on:
+		return now-j.harmed.since >= aftermath
 	case j.settled(now):
 		return !j.sick.on || j.outlastedAt(now)
 	}

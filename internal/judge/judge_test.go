@@ -43,8 +43,12 @@ func TestOutcomes(t *testing.T) {
 		"a history that is cut off":    {broken().after(time.Hour).ack("old"), scenarios.Inconclusive, history.Infrastructure},
 		"an untouched node that flaps": {broken().put(node("new", corev1.ConditionUnknown)).after(10 * time.Minute).end(), scenarios.Inconclusive, history.Starved},
 		"a dead node that goes silent": {broken().put(node("old", corev1.ConditionUnknown)).after(10 * time.Minute).end(), scenarios.Stuck, ""},
-		"a missing ability":            {healthy().add(abort(history.Unsupported)).end(), scenarios.Skipped, history.Unsupported},
-		"harm, then an interrupt":      {broken().move(2).add(abort(history.Interrupted)).end(), scenarios.Harmed, ""},
+		"a stopped kubelet": {healthy().phase(history.Breaking).step(history.Started).add(history.Record{Service: &history.Service{Name: "kubelet", Node: "old"}}).
+			step(history.Landed).phase(history.Observing).after(10 * time.Minute).end(), scenarios.Stuck, ""},
+		"an untouched node that falls ill": {broken().put(node("new", corev1.ConditionFalse)).after(10 * time.Minute).end(), scenarios.Inconclusive, history.Starved},
+		"harm on a starved host":           {broken().move(2).put(node("new", corev1.ConditionUnknown)).end(), scenarios.Inconclusive, history.Starved},
+		"a missing ability":                {healthy().add(abort(history.Unsupported)).end(), scenarios.Skipped, history.Unsupported},
+		"harm, then an interrupt":          {broken().move(2).add(abort(history.Interrupted)).end(), scenarios.Harmed, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := c.story.judge(t, testScenario(t)).Judgement()
@@ -52,6 +56,22 @@ func TestOutcomes(t *testing.T) {
 				t.Errorf("got %s (%s: %s), want %s (%s)", got.Outcome, got.Cause, got.Reason, c.want, c.cause)
 			}
 		})
+	}
+}
+
+func TestARefusalIsJudgedByTheWorkloadsOwnHealth(t *testing.T) {
+	scenario := testScenario(t)
+	scenario.Health = "claims.size() == 0"
+	refused := healthy().phase(history.Breaking).step(history.Started, history.Refused).phase(history.Observing).after(time.Minute).end()
+	if got := refused.judge(t, scenario).Judgement(); got.Outcome != scenarios.Unaffected {
+		t.Errorf("got %s: %s", got.Outcome, got.Reason)
+	}
+}
+
+func TestASymptomThatHasGoneDoesNotExplainBeingStuck(t *testing.T) {
+	gone := broken().after(time.Minute).remove(attachment("old")).after(9 * time.Minute).end()
+	if got := gone.judge(t, testScenario(t)).Judgement(); got.Outcome != scenarios.Stuck || got.BySymptom {
+		t.Errorf("got %s, by its symptom: %t", got.Outcome, got.BySymptom)
 	}
 }
 

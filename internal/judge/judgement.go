@@ -17,7 +17,7 @@ type Judgement struct {
 	Cause history.Cause
 	// Reason says why there is no answer, what was wrong at the deadline, or which rule broke.
 	Reason string
-	// BySymptom reports whether the scenario's own symptom outlasted its grace.
+	// BySymptom reports whether the scenario's own symptom outlasted its grace, and showed at the end.
 	BySymptom bool
 	// Recovery and Observed count from the first step.
 	Recovery, Observed time.Duration
@@ -29,7 +29,7 @@ type Judgement struct {
 
 // Judgement sums up the records so far.
 func (j *Judge) Judgement() Judgement {
-	found := Judgement{BySymptom: j.outlasted, Violations: j.violations(), Rules: j.ruleStatuses(), Evidence: j.evidence, ReadBack: j.readBack()}
+	found := Judgement{BySymptom: j.outlasted && j.sick.on, Violations: j.violations(), Rules: j.ruleStatuses(), Evidence: j.evidence, ReadBack: j.readBack()}
 	if j.refusal != "" {
 		found.Evidence = distinct(append([]string{j.refusal}, found.Evidence...))
 	}

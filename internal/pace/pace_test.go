@@ -40,6 +40,7 @@ func TestOnlyWaitingIsSkipped(t *testing.T) {
 
 	for name, c := range map[string]struct {
 		object         state.Object
+		event          string
 		silent, pinned bool
 		// least and most bound the real time that the wait takes.
 		least, most time.Duration
@@ -48,7 +49,8 @@ func TestOnlyWaitingIsSkipped(t *testing.T) {
 		"a pod that waits for its claim":   {object: unbound, least: wait / rate, most: 14 * time.Second},
 		"a pod Terminating on a dead node": {object: terminating("dead"), least: wait / rate, most: 14 * time.Second},
 		"an attach that has failed":        {object: attachment(storagev1.VolumeAttachmentStatus{AttachError: &storagev1.VolumeError{}}), least: wait / rate, most: 14 * time.Second},
-		"a provisioner that never acts":    {object: provisioning, least: patience + 9*time.Second, most: patience + 14*time.Second},
+		"a provisioner that is slow":       {object: provisioning, least: wait, most: wait + time.Second},
+		"a provisioner that has failed":    {object: provisioning, event: "ProvisioningFailed", least: patience + 9*time.Second, most: patience + 14*time.Second},
 		"a container that is starting":     {object: pod(func(*corev1.Pod) {}), least: wait, most: wait + time.Second},
 		"a termination grace":              {object: terminating("up"), least: wait, most: wait + time.Second},
 		"an attach under way":              {object: attachment(storagev1.VolumeAttachmentStatus{}), least: wait, most: wait + time.Second},
@@ -65,6 +67,7 @@ func TestOnlyWaitingIsSkipped(t *testing.T) {
 				if c.object != nil {
 					recorder.Append(history.Record{Object: &history.Change{Object: c.object}})
 				}
+				recorder.Append(history.Record{Object: &history.Change{Object: &corev1.Event{Reason: c.event}}})
 				if c.pinned {
 					defer p.InRealTime()()
 				}

@@ -4,14 +4,15 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 
 	"github.com/kubewedge/wedge/internal/condition"
 	"github.com/kubewedge/wedge/internal/guest/api"
 	"github.com/kubewedge/wedge/internal/history"
 )
 
-// patience is how long a provisioner is given for a claim or a released volume.
-// Unlike a kubelet, it may never act and never say so.
+// patience is how long a provisioner is given to try a failed claim again, or
+// to deal with a released volume. It may never do so, and never say.
 const patience = 20 * time.Second
 
 // work remembers when each thing that awaits a provisioner was first seen.
@@ -22,8 +23,8 @@ type work map[string]time.Time
 func (w work) inHand(v *history.View, guests bool) bool {
 	busy := false
 	for _, claim := range v.Claims {
-		if awaitsProvisioner(claim) && !v.Down(api.Provisioner, "") {
-			busy = w.patient(string(claim.UID)+claim.Annotations[condition.SelectedNode]) || busy
+		if awaitsProvisioner(v, claim) && !v.Down(api.Provisioner, "") {
+			busy = !failedFor(v, claim) || w.patient(string(claim.UID)+claim.Annotations[condition.SelectedNode]) || busy
 		}
 	}
 	for _, volume := range v.Volumes {
@@ -54,7 +55,22 @@ func (w work) patient(key string) bool {
 	return time.Since(w[key]) < patience
 }
 
-func awaitsProvisioner(claim *corev1.PersistentVolumeClaim) bool {
+func failedFor(v *history.View, claim *corev1.PersistentVolumeClaim) bool {
+	for _, event := range v.Events {
+		if event.InvolvedObject.UID == claim.UID && event.Reason == "ProvisioningFailed" {
+			return true
+		}
+	}
+	return false
+}
+
+func awaitsProvisioner(v *history.View, claim *corev1.PersistentVolumeClaim) bool {
+	if name := claim.Spec.StorageClassName; name != nil && v.Classes[*name] != nil {
+		late := *v.Classes[*name].VolumeBindingMode == storagev1.VolumeBindingWaitForFirstConsumer
+		if late && claim.Annotations[condition.SelectedNode] == "" {
+			return false
+		}
+	}
 	return claim.Spec.VolumeName == "" &&
 		claim.Annotations["volume.kubernetes.io/storage-provisioner"]+claim.Annotations["volume.beta.kubernetes.io/storage-provisioner"] != ""
 }

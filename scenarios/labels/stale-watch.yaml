@@ -12,7 +12,7 @@ steps:
       during:
         - &label {label: {node: a-1, set: &tier {wedge.dev/tier: storage}}}
         - &subject {deploy: {ledger: Pod, nodeSelector: *tier, claims: []}}
-        - wait: {until: podRejected || healthy, for: 1m}
+        - wait: {until: "pods.exists(p, p.metadata.name == 'ledger' && p.status.phase != 'Pending')"}
 control:
   summary: The race is forced the other way, so that the kubelet hears of the label first.
   steps:
