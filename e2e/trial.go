@@ -58,7 +58,7 @@ func (t *Trial) Do(ctx context.Context, steps ...scenarios.Step) {
 // A Result is the judge's finding on a trial.
 type Result struct {
 	Outcome scenarios.Outcome
-	// Recovery is cluster time from the first step to health, if the outcome is recovered.
+	// Recovery is cluster time from the fault to health, if the outcome is recovered.
 	Recovery time.Duration
 	// Reason says what was wrong at the deadline, or which rule broke.
 	Reason string

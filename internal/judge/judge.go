@@ -35,9 +35,12 @@ type Judge struct {
 
 	preconditionWhy string
 	// began holds when each phase that was reached began.
-	began         map[history.Phase]time.Duration
-	stepsPending  int
-	stepsEnded    int
+	began        map[history.Phase]time.Duration
+	stepsPending int
+	stepsEnded   int
+	// faultAt is when the last step began before the trial was first troubled.
+	faultAt       time.Duration
+	troubled      bool
 	refusal       string
 	sick, healthy streak
 	harmed        streak
@@ -96,6 +99,7 @@ func (j *Judge) Apply(r history.Record) {
 		j.checkPrecondition()
 	case j.watching():
 		j.abort = cmp.Or(j.abort, j.flaps.find(r, j.view))
+		j.timeFault(r)
 		j.countStep(r.Step)
 		j.checkConditions(r.At)
 	}
@@ -114,6 +118,14 @@ func (j *Judge) checkPrecondition() {
 
 // PreconditionPending says why the steps cannot begin yet, or returns "".
 func (j *Judge) PreconditionPending() string { return j.preconditionWhy }
+
+// timeFault keeps steps that only prepare, such as adding a node, out of the recovery time.
+func (j *Judge) timeFault(r history.Record) {
+	acting := r.Step != nil && r.Step.Status == history.Started && r.Step.Name != "wait"
+	if r.Phase == history.Breaking || acting && !j.troubled {
+		j.faultAt = r.At
+	}
+}
 
 func (j *Judge) countStep(step *history.Step) {
 	switch {
@@ -139,6 +151,7 @@ func (j *Judge) checkConditions(now time.Duration) {
 
 	symptom := j.symptom.Eval(j.view)
 	j.sick.update(symptom.Holds, now)
+	j.troubled = j.troubled || symptom.Holds || !health.Holds
 	if symptom.Holds && len(symptom.Evidence) == 0 {
 		symptom.Evidence = warnings(j.view)
 	}

@@ -75,6 +75,15 @@ func TestASymptomThatHasGoneDoesNotExplainBeingStuck(t *testing.T) {
 	}
 }
 
+func TestRecoveryCountsFromTheStepThatDidTheDamage(t *testing.T) {
+	s := healthy().phase(history.Breaking).step(history.Started).after(3 * time.Minute).step(history.Landed)
+	s.step(history.Started).machine("old", state.Destroyed).step(history.Landed).after(time.Minute).step(history.Started, history.Landed)
+	s.phase(history.Observing).after(time.Minute).move(3).after(time.Minute).end()
+	if got := s.judge(t, testScenario(t)).Judgement().Recovery.Round(time.Second); got != 2*time.Minute {
+		t.Errorf("got %s, want 2m", got)
+	}
+}
+
 func TestTheOutcomeFollowsFromWhenHealthReturns(t *testing.T) {
 	scenario := testScenario(t)
 	rapid.Check(t, func(r *rapid.T) {

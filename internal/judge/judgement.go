@@ -19,7 +19,7 @@ type Judgement struct {
 	Reason string
 	// BySymptom reports whether the scenario's own symptom outlasted its grace, and showed at the end.
 	BySymptom bool
-	// Recovery and Observed count from the first step.
+	// Recovery counts from the step that brought the trouble, and Observed from the first.
 	Recovery, Observed time.Duration
 	Violations         []results.Violation
 	Rules              map[string]results.RuleStatus
@@ -51,7 +51,7 @@ func (j *Judge) Judgement() Judgement {
 	case !j.settled(end):
 		found.Outcome, found.Reason = scenarios.Stuck, cmp.Or(j.unhealthyWhy, "health came only after the deadline")
 	case j.outlasted:
-		found.Outcome, found.Recovery = scenarios.Recovered, j.healthy.since-start
+		found.Outcome, found.Recovery = scenarios.Recovered, max(0, j.healthy.since-j.faultAt)
 	default:
 		found.Outcome = scenarios.Unaffected
 	}

@@ -50,7 +50,7 @@ type Trial struct {
 	Seed    int64             `json:"seed"`
 	Outcome scenarios.Outcome `json:"outcome"`
 	Verdict Verdict           `json:"verdict"`
-	// RecoverySeconds is cluster time from the first step to health. It is zero
+	// RecoverySeconds is cluster time from the fault to health. It is zero
 	// unless the outcome is recovered.
 	RecoverySeconds float64 `json:"recoverySeconds"`
 	// SetupSeconds is wall time until every node was Ready.
