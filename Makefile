@@ -4,7 +4,7 @@ VERSION ?= dev
 TOOLS   := $(CURDIR)/bin/tools
 WEDGE   := $(CURDIR)/bin/wedge
 
-export PATH := $(PATH):/usr/sbin:/sbin:$(TOOLS)/bin
+export PATH := $(TOOLS)/bin:$(PATH):/usr/sbin:/sbin
 # With the same flags as the programs that wedge builds, all share one build cache.
 export CGO_ENABLED := 0
 export GOFLAGS := $(GOFLAGS) -trimpath
