@@ -52,6 +52,7 @@ type fixture struct {
 func start(t *testing.T) fixture {
 	server, client := awstest.StartWithCluster(t, awstest.Options{})
 	t.Setenv("AWS_ENDPOINT_URL", server.URL)
+	t.Setenv("TMPDIR", t.TempDir()) // A kept trial keeps its kubeconfig.
 	g := NewWithT(t)
 	g.SetDefaultEventuallyTimeout(2 * time.Minute)
 	g.SetDefaultEventuallyPollingInterval(200 * time.Millisecond)
