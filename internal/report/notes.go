@@ -98,7 +98,7 @@ func violations(trials results.Trials) []string {
 
 func records(t *results.Trial, v results.Violation) string {
 	numbers := strings.Trim(fmt.Sprint(v.Records), "[]")
-	return when(numbers != "", " (records "+strings.ReplaceAll(numbers, " ", ", ")+when(t.Dir != "", " in "+t.Dir)+")")
+	return when(numbers != "", " (record"+when(len(v.Records) > 1, "s")+" "+strings.ReplaceAll(numbers, " ", ", ")+when(t.Dir != "", " in "+t.Dir)+")")
 }
 
 func restarts(t *results.Trial) string {

@@ -133,7 +133,8 @@ kind: List
 items:
   - apiVersion: v1
     kind: PersistentVolume
-    metadata: {name: disk}
+    metadata: {name: disk, uid: d15c, resourceVersion: "7", creationTimestamp: "2030-01-01T00:00:00Z"}
+    status: {phase: Bound}
     spec: {accessModes: [ReadWriteOnce], csi: {driver: ebs.csi.aws.com, volumeHandle: vol-1}}
 `), 0o644)).To(Succeed())
 	plan := offline(t, "upgrade --from 1.33.4 --to 1.34.3 --with-to guard-rwo --like dump.yaml --dry-run node-loss/node-kept local-disk/leaked-mount")
