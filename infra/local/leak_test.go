@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -18,89 +17,19 @@ import (
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/guest/api"
 	"github.com/kubewedge/wedge/internal/kube"
+	"github.com/kubewedge/wedge/internal/leaktest"
 	guest "github.com/kubewedge/wedge/internal/machine"
 )
 
-// A footprint is what a running cluster has on the host. It names that
-// cluster's things alone, since other tests' clusters come and go beside it.
-type footprint struct {
-	name      string
-	cgroups   []string
-	processes map[string]string // start times, by folder in /proc
-}
-
-func footprintOf(g *WithT, name string) footprint {
+// footprintOf checks that an occupied cluster shows, so that its absence means something.
+func footprintOf(g *WithT, name string) *leaktest.Footprint {
 	r, err := stateOf(name).read()
 	g.Expect(err).NotTo(HaveOccurred())
-	fp := footprint{name: name, cgroups: r.Cgroup, processes: map[string]string{}}
-	dirs, _ := filepath.Glob("/proc/[0-9]*")
-	for _, dir := range dirs {
-		if cgroups, _ := os.ReadFile(dir + "/cgroup"); strings.Contains(string(cgroups), "/wedge-"+name+"-") {
-			fp.processes[dir] = startTime(dir)
-		}
-	}
-	g.Expect(len(fp.processes)).To(BeNumerically(">", 10))
-	g.Expect(fp.cgroups).To(HaveEach(BeADirectory()))
-	g.Expect(fp.loopDevices()).To(HaveLen(1))
+	fp := leaktest.Of(name)
+	g.Expect(len(fp.Processes())).To(BeNumerically(">", 10))
+	g.Expect(fp.Cgroups()).To(ConsistOf([]string(r.Cgroup)))
+	g.Expect(fp.LoopDevices()).To(HaveLen(1))
 	return fp
-}
-
-// startTime is empty for a process that has ended.
-func startTime(dir string) string {
-	stat, _ := os.ReadFile(dir + "/stat")
-	fields := strings.Fields(string(stat[strings.LastIndex(string(stat), ")")+1:]))
-	if len(fields) < 20 || fields[0] == "Z" {
-		return ""
-	}
-	return fields[19]
-}
-
-// livingProcesses also stands for the namespaces: nothing else holds one, once no mount does.
-func (fp footprint) livingProcesses() (dirs []string) {
-	for dir, started := range fp.processes {
-		if started != "" && startTime(dir) == started {
-			dirs = append(dirs, dir)
-		}
-	}
-	return dirs
-}
-
-func (fp footprint) loopDevices() (devices []string) {
-	files, _ := filepath.Glob("/sys/block/loop*/loop/backing_file")
-	for _, file := range files {
-		if backing, _ := os.ReadFile(file); strings.Contains(string(backing), fp.name) {
-			devices = append(devices, file)
-		}
-	}
-	return devices
-}
-
-func (fp footprint) expectGone(g *WithT) {
-	g.Expect(fp.livingProcesses()).To(BeEmpty())
-	g.Expect(fp.cgroups).To(HaveEach(Not(BeADirectory())))
-	g.Expect(string(stateOf(fp.name))).NotTo(BeADirectory())
-	g.Expect(os.ReadFile("/proc/self/mountinfo")).NotTo(ContainSubstring(fp.name))
-	// The kernel clears loop devices from a work queue.
-	g.Eventually(fp.loopDevices).Should(BeEmpty())
-}
-
-// hostSettings are those that a kubelet, kube-proxy or a CNI plugin would change.
-func hostSettings(g *WithT) map[string]string {
-	settings := map[string]string{}
-	for _, name := range []string{
-		"vm/overcommit_memory", "vm/panic_on_oom", "kernel/panic", "kernel/panic_on_oops", "kernel/hostname",
-		"kernel/keys/root_maxkeys", "kernel/keys/root_maxbytes", "net/ipv4/ip_forward", "net/ipv4/conf/all/route_localnet",
-	} {
-		value, err := os.ReadFile("/proc/sys/" + name)
-		g.Expect(err).NotTo(HaveOccurred())
-		settings[name] = string(value)
-	}
-	for _, table := range []string{"filter", "nat", "mangle"} {
-		rules, err := exec.Command(systemProgram("iptables"), "--table", table, "--list-rules").Output()
-		g.Expect(err).NotTo(HaveOccurred())
-		settings[table] = string(rules)
-	}
-	return settings
 }
 
 // occupy gives the cluster a running pod and a mounted loop device to leak.
@@ -124,18 +53,18 @@ func listing(g *WithT, name string) *infra.Listing {
 }
 
 func TestDeleteLeavesNothing(t *testing.T) {
-	before := hostSettings(patient(t))
+	before := leaktest.HostSettings(t)
 	f := create(t, testSpec(0))
 	f.occupy()
 	fp := footprintOf(f.WithT, f.Name())
-	f.Expect(hostSettings(f.WithT)).To(Equal(before))
+	f.Expect(leaktest.HostSettings(t)).To(Equal(before))
 	_, err := New().Create(t.Context(), f.spec)
 	f.Expect(err).To(MatchError(ContainSubstring("already a local cluster")))
 	f.Expect(listing(f.WithT, f.Name())).To(HaveField("InUse", true))
 
 	f.Expect(f.Delete(t.Context())).To(Succeed())
-	fp.expectGone(f.WithT)
-	f.Expect(hostSettings(f.WithT)).To(Equal(before))
+	fp.ExpectGone(t)
+	f.Expect(leaktest.HostSettings(t)).To(Equal(before))
 	_, err = f.output("system", "true")
 	f.Expect(err).To(MatchError(ContainSubstring("has been deleted")))
 }
@@ -152,27 +81,29 @@ func TestKilledCreator(t *testing.T) {
 		return
 	}
 	t.Run("takes its cluster with it", func(t *testing.T) {
-		g, fp := killCreator(t, testSpec(0).Name)
-		g.Eventually(fp.livingProcesses).Should(BeEmpty())
-		g.Expect(listing(g, fp.name)).To(And(HaveField("InUse", false), HaveField("Kept", false), HaveField("Run", "local-test")))
-		g.Expect(provider{}.Remove(t.Context(), fp.name)).To(Succeed())
-		fp.expectGone(g)
+		name := testSpec(0).Name
+		g, fp := killCreator(t, name)
+		g.Eventually(fp.Processes).Should(BeEmpty())
+		g.Expect(listing(g, name)).To(And(HaveField("InUse", false), HaveField("Kept", false), HaveField("Run", "local-test")))
+		g.Expect(provider{}.Remove(t.Context(), name)).To(Succeed())
+		fp.ExpectGone(t)
 	})
 	t.Run("leaves a kept cluster running", func(t *testing.T) {
-		g, fp := killCreator(t, testSpec(0).Name+"-kept")
-		kept := listing(g, fp.name)
+		name := testSpec(0).Name + "-kept"
+		g, fp := killCreator(t, name)
+		kept := listing(g, name)
 		g.Expect(kept).To(And(HaveField("InUse", false), HaveField("Kept", true)))
 		client, err := kube.Client(kept.Kubeconfig)
 		g.Expect(err).NotTo(HaveOccurred())
 		g.Consistently(client.CoreV1().RESTClient().Get().AbsPath("/livez").DoRaw, "500ms", "100ms").
 			WithArguments(t.Context()).Should(BeEquivalentTo("ok"))
-		g.Expect(provider{}.Remove(t.Context(), fp.name)).To(Succeed())
-		fp.expectGone(g)
+		g.Expect(provider{}.Remove(t.Context(), name)).To(Succeed())
+		fp.ExpectGone(t)
 	})
 }
 
 // killCreator has another process make a cluster, and then sends it SIGKILL.
-func killCreator(t *testing.T, name string) (*WithT, footprint) {
+func killCreator(t *testing.T, name string) (*WithT, *leaktest.Footprint) {
 	g := patient(t)
 	creator := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestKilledCreator$")
 	creator.Env = append(os.Environ(), creatorVariable+"="+name, "TMPDIR="+t.TempDir())

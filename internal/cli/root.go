@@ -16,6 +16,7 @@ import (
 
 	"github.com/kubewedge/wedge/internal/buildinfo"
 	"github.com/kubewedge/wedge/internal/exit"
+	"github.com/kubewedge/wedge/internal/kubeversion"
 	"github.com/kubewedge/wedge/internal/suggest"
 	"github.com/kubewedge/wedge/internal/worker"
 )
@@ -77,7 +78,23 @@ func Root() *cobra.Command {
 		eksTokenCommand(),
 		&cobra.Command{Use: worker.Command, Hidden: true, RunE: func(cmd *cobra.Command, _ []string) error { return worker.Main(cmd.Context()) }},
 	)
+	completeVersions(root)
 	return root
+}
+
+// completeVersions offers the known versions to every flag that takes one.
+func completeVersions(cmd *cobra.Command) {
+	var known []string
+	for _, version := range kubeversion.Known() {
+		known = append(known, version.String())
+	}
+	for _, name := range []string{"k8s", "from", "to"} {
+		// Most commands have no such flag.
+		_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(known, cobra.ShellCompDirectiveNoFileComp))
+	}
+	for _, child := range cmd.Commands() {
+		completeVersions(child)
+	}
 }
 
 func flagError(cmd *cobra.Command, err error) error {

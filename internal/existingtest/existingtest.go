@@ -1,4 +1,4 @@
-//go:build cluster && linux
+//go:build (cluster || catalogue) && linux
 
 // Package existingtest makes a cluster that stands for one of a user's own, for
 // tests of the provider existing. It has a storage class and a registry, and

@@ -20,6 +20,7 @@ import (
 type Display struct {
 	mu    sync.Mutex
 	out   io.Writer
+	size  func() (width, height int)
 	began time.Time
 	tasks []*Task
 	// drawn is the number of live lines on the screen.
@@ -35,7 +36,9 @@ type Task struct {
 }
 
 // New returns a display on out.
-func New(out io.Writer) *Display { return &Display{out: out, began: time.Now()} }
+func New(out io.Writer) *Display {
+	return &Display{out: out, size: func() (int, int) { return Size(out) }, began: time.Now()}
+}
 
 // Size is that of the terminal, or zero if w is none.
 func Size(w io.Writer) (width, height int) {
@@ -98,7 +101,7 @@ func clock(d time.Duration) string {
 }
 
 func (d *Display) live() bool {
-	width, _ := Size(d.out)
+	width, _ := d.size()
 	return width > 0
 }
 
@@ -123,7 +126,7 @@ func (d *Display) redraw(stay string) {
 		fmt.Fprintf(&screen, "\x1b[%dF\x1b[J", d.drawn)
 	}
 	screen.WriteString(stay)
-	width, height := Size(d.out)
+	width, height := d.size()
 	d.drawn = min(len(d.tasks), max(height-1, 0))
 	for _, task := range d.tasks[:d.drawn] {
 		line := []rune(fmt.Sprintf("%s %s: %s", clock(time.Since(task.began)), task.title, task.status))

@@ -1,0 +1,138 @@
+//go:build (cluster || catalogue) && linux
+
+package main
+
+import (
+	"encoding/xml"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strconv"
+	"syscall"
+	"testing"
+	"time"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/kubewedge/wedge/internal/clitest"
+	"github.com/kubewedge/wedge/internal/exit"
+	"github.com/kubewedge/wedge/internal/judge"
+	"github.com/kubewedge/wedge/internal/kubeversion"
+	"github.com/kubewedge/wedge/internal/results"
+	"github.com/kubewedge/wedge/scenarios"
+)
+
+// first is planned as the longest trial, and so goes first, but it ends as soon as it is healthy.
+const first = `apiVersion: wedge/v1
+kind: Scenario
+name: mine/first
+summary: Nothing happens.
+workload: {ledger: Pod, claims: []}
+steps: [wait: {for: 1s}]
+symptom: podRejected
+settle: 1s
+deadline: 1h
+`
+
+// victim has a disk, and a fault that takes a while.
+const victim = `apiVersion: wedge/v1
+kind: Scenario
+name: mine/victim
+summary: A kubelet restarts under a pod that writes to a disk.
+workload: {ledger: Deployment}
+steps:
+  - wait: {for: 1s}
+  - restartKubelet: {hosting: ledger}
+symptom: podRejected
+settle: 2s
+deadline: 1m
+expect: [{outcome: unaffected}]
+`
+
+// A blow is a signal for wedge, its worker or both, some time after a line of progress.
+type blow struct {
+	signal        syscall.Signal
+	wedge, worker bool
+	after         string
+	delay         time.Duration
+}
+
+// blowNumber pairs every phase with every kind of blow within 28 numbers.
+func blowNumber(n int) blow {
+	kinds := []blow{
+		{signal: syscall.SIGKILL, wedge: true, worker: true},
+		{signal: syscall.SIGKILL, wedge: true},
+		{signal: syscall.SIGKILL, worker: true},
+		{signal: syscall.SIGTERM, wedge: true},
+		{signal: syscall.SIGINT, worker: true},
+		{signal: syscall.SIGINT, wedge: true},
+		{signal: syscall.SIGTERM, worker: true},
+	}
+	// No phase is followed by less work than its span.
+	phases := []struct {
+		line string
+		span time.Duration
+	}{{"wait landed", time.Second}, {starting, 5 * time.Second}, {cleaning, time.Second}, {deploying, 3 * time.Second}}
+	b, phase := kinds[n%len(kinds)], phases[n%len(phases)]
+	b.after, b.delay = phase.line, time.Duration(rand.New(rand.NewPCG(1, uint64(n))).Int64N(int64(phase.span)))
+	return b
+}
+
+func (b blow) String() string {
+	return fmt.Sprintf("%s wedge=%t worker=%t %s after %s", b.signal, b.wedge, b.worker, b.delay.Round(time.Millisecond), b.after)
+}
+
+func TestAKilledRunLosesAndLeavesNothing(t *testing.T) {
+	for n := range blows {
+		b := blowNumber(n)
+		t.Run(fmt.Sprint(n, " ", b), func(t *testing.T) { b.strike(t, n%3 == 0) })
+	}
+}
+
+func (b blow) strike(t *testing.T, afterATrial bool) {
+	g, sh := NewWithT(t), clitest.New(t)
+	args, ordinal := []string{sh.Write("victim.yaml", victim), "--parallel", "1"}, 1
+	if afterATrial {
+		args, ordinal = append(args, sh.Write("first.yaml", first)), 2
+	}
+	run := start(t, sh, args...)
+	run.reach("mine/victim on "+kubeversion.Default+": "+starting, 1)
+	worker := workerOf(g, run, ordinal)
+	run.reach("mine/victim on "+kubeversion.Default+": "+b.after, 1)
+	<-time.After(b.delay)
+	if b.wedge {
+		g.Expect(run.Signal(b.signal)).To(Succeed())
+	}
+	if b.worker {
+		g.Expect(worker.Signal(b.signal)).To(Succeed())
+	}
+
+	result := run.Wait()
+	g.Expect(result.Code).To(BeElementOf(exit.NoAnswer, exit.Code(-1)))
+	sh.Run("sweep", "--provider", "local", "--run", run.id).Expect(exit.OK)
+	run.expectNothingLeft()
+
+	stored := result.Results()
+	g.Expect(stored.ExitCode()).To(Equal(exit.NoAnswer))
+	g.Expect(xml.Unmarshal([]byte(sh.Read("out/junit.xml")), new(struct{}))).To(Succeed())
+	g.Expect(stored.Trials).NotTo(ContainElement(HaveField("Verdict", results.Fail)))
+	if afterATrial {
+		g.Expect(stored.Trials[0]).To(And(HaveField("Scenario", "mine/first"), HaveField("Outcome", scenarios.Unaffected)))
+		g.Expect(judge.Folder(filepath.Join(result.Out(), stored.Trials[0].Dir))).To(HaveField("Outcome", scenarios.Unaffected))
+	}
+}
+
+// workerOf returns a handle that no later process with the same number answers to.
+func workerOf(g *WithT, run *liveRun, ordinal int) *os.Process {
+	for _, dir := range run.Processes() {
+		if line, _ := os.ReadFile(dir + "/cmdline"); string(line) == fmt.Sprintf("wedge\x00worker\x00%s-%d\x00%d\x00", run.id, ordinal, run.Pid) {
+			pid, _ := strconv.Atoi(filepath.Base(dir))
+			worker, err := os.FindProcess(pid)
+			g.Expect(err).NotTo(HaveOccurred())
+			return worker
+		}
+	}
+	g.Fail("the run has no such worker")
+	return nil
+}
