@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/kubewedge/wedge/internal/atomicfile"
 	"github.com/kubewedge/wedge/internal/yamlfile"
@@ -45,6 +46,12 @@ func Read(dir string) (*Results, error) {
 	}
 	if r.APIVersion != yamlfile.APIVersion || r.Kind != kind {
 		return nil, fmt.Errorf("%s: want apiVersion %q and kind %q, found %q and %q", path, yamlfile.APIVersion, kind, r.APIVersion, r.Kind)
+	}
+	// A verdict that is not understood would pass for one that is not a failure.
+	for i, t := range r.Trials {
+		if t.Outcome != "" && !slices.Contains(worstFirst, t.Outcome) || !slices.Contains([]Verdict{"", Pass, Fail, None}, t.Verdict) {
+			return nil, fmt.Errorf("%s: trial %d: this wedge does not know the outcome %q with the verdict %q", path, i+1, t.Outcome, t.Verdict)
+		}
 	}
 	return &r, nil
 }

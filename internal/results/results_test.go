@@ -89,7 +89,8 @@ func TestWhatIsNotResultsIsRefused(t *testing.T) {
 		"":                                    "results.json:1: unexpected end",
 		head + `"trials": [{"scenario": "a/b`: "results.json:2: unexpected end",
 		head + `"trials": [{"seed": "one"}]}`: "results.json:2: ",
-		`{"trials": []}`:                      `want apiVersion "wedge/v1"`,
+		head + `"trials": [{"verdict": "FAIL"}]}`: `trial 1: this wedge does not know`,
+		`{"trials": []}`: `want apiVersion "wedge/v1"`,
 	} {
 		g, dir := NewWithT(t), t.TempDir()
 		g.Expect(os.WriteFile(filepath.Join(dir, results.FileName), []byte(text), 0o644)).To(Succeed())

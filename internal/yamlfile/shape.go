@@ -164,6 +164,9 @@ func checkScalar(node *yaml.Node, as reflect.Type, name string) error {
 	case as.Kind() != reflect.String:
 		want = "a whole number"
 	}
+	if node.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 && (as.Kind() == reflect.Int || as.Kind() == reflect.Bool) {
+		want += ", with no quotes"
+	}
 	return fmt.Errorf("%s must be %s, found %q", name, want, node.Value)
 }
 

@@ -63,6 +63,7 @@ func TestMistakesNameTheirLineAndCause(t *testing.T) {
 		head + "colour: gren\n":                                      `:3: unknown value "gren"; did you mean "green"\?`,
 		head + "wait: 90\n":                                          `:3: wait must be a duration`,
 		head + "ready: maybe\n":                                      `:3: ready must be true or false`,
+		head + "parts: [count: '4']\n":                               `:3: count must be a whole number, with no quotes`,
 		head + "parts: {count: 1}\n":                                 `:3: parts must be a list`,
 		head + "labels: [a]\n":                                       `:3: labels must be a mapping`,
 		head + "parts:\n  - count: 2.5\n":                            `:4: count must be a whole number`,
