@@ -15,12 +15,12 @@ endif
 
 ifeq ($(shell uname -s),Linux)
 ifneq ($(shell id -u),0)
-ROOT := sudo --preserve-env=CGO_ENABLED,GOFLAGS,GOPROXY,WEDGE_SOURCES,WEDGE_CACHE,WEDGE_BIN env "PATH=$(PATH)"
+ROOT := sudo --preserve-env=CGO_ENABLED,GOFLAGS,GOPROXY,WEDGE_SOURCES,WEDGE_CACHE,WEDGE_BIN,WEDGE_SCENARIOS env "PATH=$(PATH)"
 endif
 endif
 
-# Lint does the vetting. Two packages at a time keep two cores busy while clusters wait.
-GO_TEST := WEDGE_BIN=$(WEDGE) $(ROOT) go test -vet=off -count=1 -p 2
+# Lint does the vetting. Three packages at a time keep two cores busy while clusters wait.
+GO_TEST := WEDGE_BIN=$(WEDGE) $(ROOT) go test -vet=off -count=1 -p 3
 
 # The five reports that wedge began with.
 REPORTS := node-loss/node-deleted node-loss/node-kept node-loss/stale-selected-node scale/replace-nodes \
@@ -39,17 +39,17 @@ test: test-local test-kind ## Run the tests, on real clusters too
 
 test-local: build
 	hack/setup run test
-	$(GO_TEST) -timeout 30m -tags cluster,moto,browser,workflows $(TESTFLAGS) ./...
+	WEDGE_SCENARIOS=rwo/replicas $(GO_TEST) -timeout 30m -tags cluster,moto,browser,workflows $(TESTFLAGS) ./...
 
 # Podman gets no route out, so what it needs is fetched first. test-local leaves the provisioner in the cache.
 test-kind: build
 	hack/setup run kind
 	$(ROOT) $(WEDGE) node-image
-	WEDGE_BIN=$(WEDGE) $(ROOT) hack/with-podman go test -vet=off -count=1 -p 1 -timeout 20m -tags kind -run 'Conformance|Kind' $(TESTFLAGS) ./infra/kind ./scenarios
+	WEDGE_BIN=$(WEDGE) $(ROOT) hack/with-podman go test -vet=off -count=1 -p 1 -timeout 20m -tags kind $(TESTFLAGS) -run Kind ./scenarios
 
 test-long: build ## Run the tests that take hours: every control, version boundaries, crashes, round trips
 	hack/setup run test long kind
-	$(GO_TEST) -p 1 -timeout 6h -tags catalogue $(TESTFLAGS) ./...
+	$(GO_TEST) -p 1 -timeout 6h -tags cluster,catalogue $(TESTFLAGS) ./...
 	$(ROOT) $(WEDGE) node-image
 	WEDGE_BIN=$(WEDGE) $(ROOT) hack/with-podman go test -vet=off -count=1 -timeout 1h -tags kind $(TESTFLAGS) ./infra/kind
 

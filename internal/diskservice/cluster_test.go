@@ -1,4 +1,4 @@
-//go:build linux && cluster
+//go:build linux && catalogue
 
 package diskservice_test
 

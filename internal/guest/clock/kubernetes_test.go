@@ -1,4 +1,4 @@
-//go:build cluster && linux && amd64
+//go:build cluster && catalogue && linux && amd64
 
 package clock
 
