@@ -20,7 +20,7 @@ import (
 
 const kind = "Scenario"
 
-//go:embed node-loss scale local-disk rwo topology labels
+//go:embed */*.yaml
 var catalogue embed.FS
 
 // Catalogue returns the built-in scenarios, by name. Each call returns fresh copies.
