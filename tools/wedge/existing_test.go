@@ -1,4 +1,4 @@
-//go:build (cluster || catalogue) && linux
+//go:build catalogue && linux
 
 package main
 
@@ -33,5 +33,13 @@ func TestAnExistingClusterIsLeftAsItWas(t *testing.T) {
 	g.Expect(f.Snapshot(t).Since(before)).To(And(Not(BeEmpty()), Not(ContainElement(HavePrefix("nodes/")))))
 	g.Expect(run.Wait().Expect(exit.OK).Results().Trials).To(HaveExactElements(stuckAsExpected, HaveField("Outcome", scenarios.Skipped)))
 	g.Expect(f.Pulls()).NotTo(BeZero())
+	g.Expect(f.Snapshot(t).Since(before)).To(BeEmpty())
+}
+
+func TestVolumesOnAnExistingCluster(t *testing.T) {
+	t.Parallel()
+	g, f := NewWithT(t), existingtest.Start(t)
+	before := f.Snapshot(t)
+	g.Expect(clitest.New(t).Run(runOn(f, "rwo/replicas", "--yes")...).Expect(exit.OK).Results().Trials).To(HaveExactElements(stuckAsExpected))
 	g.Expect(f.Snapshot(t).Since(before)).To(BeEmpty())
 }
