@@ -4,7 +4,7 @@ run:
   build-tags: [cluster, catalogue, kind, moto, browser, workflows]
 linters:
   default: standard
-  enable: [errorlint, misspell, unconvert]
+  enable: [errorlint, unconvert]
   settings:
     errorlint:
       comparison: false

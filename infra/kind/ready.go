@@ -47,7 +47,7 @@ func checkReady(node *corev1.Node, bootID string) error {
 		return errors.New("it has no Ready condition")
 	}
 	if ready := node.Status.Conditions[i]; ready.Status != corev1.ConditionTrue {
-		return fmt.Errorf("Ready=%s: %s", ready.Status, ready.Message)
+		return fmt.Errorf("its Ready condition is %s: %s", ready.Status, ready.Message)
 	}
 	return nil
 }

@@ -34,9 +34,9 @@ func (f *eksFlags) sweep(cmd *cobra.Command, out output, only string, dryRun boo
 	found, listErr := site.Runs(cmd.Context(), a)
 	runs, due := []sweptRun{}, []string{}
 	for _, run := range found {
-		isDue := run.Owner.Run == only || only == "" && run.Expired(time.Now())
+		isDue := run.Run == only || only == "" && run.Expired(time.Now())
 		if runs = append(runs, sweptRun{run, isDue}); isDue {
-			due = append(due, run.Owner.Run)
+			due = append(due, run.Run)
 		}
 	}
 	if len(due) == 0 && listErr == nil {
@@ -81,7 +81,7 @@ func printRuns(w io.Writer, runs []sweptRun) error {
 		if run.Due {
 			action = "removes it"
 		}
-		rows = append(rows, []string{report.Plain(run.Owner.Run), expires, fmt.Sprint(len(run.Resources)), action})
+		rows = append(rows, []string{report.Plain(run.Run), expires, fmt.Sprint(len(run.Resources)), action})
 	}
 	return printColumns(w, rows)
 }

@@ -3,6 +3,7 @@ package dump
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"regexp"
 	"strings"
 )
@@ -153,7 +154,7 @@ func (s *scanner) flow(data []byte, number int) error {
 	}
 	var head head
 	err := json.Unmarshal(data, &head)
-	if _, broken := err.(*json.SyntaxError); broken {
+	if _, broken := errors.AsType[*json.SyntaxError](err); broken {
 		return s.yamlDocument(data, number)
 	}
 	return s.object(head, data, number)

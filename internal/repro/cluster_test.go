@@ -18,7 +18,7 @@ func TestADumpIsReproducedAndThePrintedFixWorks(t *testing.T) {
 	cluster := keep(t, "repro", sample(t, "rwo_replicas"))
 
 	bundle := filepath.Join(t.TempDir(), "bundle.tar.gz")
-	wedge(t, nil, "collect", "--kubeconfig", cluster.Kubeconfig, "--out", bundle)
+	_ = wedge(t, nil, "collect", "--kubeconfig", cluster.Kubeconfig, "--out", bundle)
 	if diagnosis, code := diagnosisOf(t, bundle); code != exit.Failed || !slices.Contains(diagnosis.Findings[0].Scenarios, scenario) || len(diagnosis.Lacks) > 0 {
 		t.Errorf("the bundle gave exit %d and %+v", code, diagnosis)
 	}

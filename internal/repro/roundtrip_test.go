@@ -56,13 +56,13 @@ func snapshots(t *testing.T) []snapshot {
 	if len(outs) == 0 {
 		for _, noFault := range []bool{false, true} {
 			out := t.TempDir()
-			wedge(t, &results.Results{}, "run", "--k8s", "1.22.4,1.34.3", "--snapshot", fmt.Sprint("--no-fault=", noFault), "--out", out)
+			_ = wedge(t, &results.Results{}, "run", "--k8s", "1.22.4,1.34.3", "--snapshot", fmt.Sprint("--no-fault=", noFault), "--out", out)
 			outs = append(outs, out)
 		}
 		// These show their symptom on neither of those versions.
 		for version, names := range map[string][]string{"1.17.5": {"labels/startup-race", "labels/startup-race-long"}, "1.30.3": {"topology/hostname-label"}} {
 			out := t.TempDir()
-			wedge(t, &results.Results{}, append([]string{"run", "--k8s", version, "--snapshot", "--out", out}, names...)...)
+			_ = wedge(t, &results.Results{}, append([]string{"run", "--k8s", version, "--snapshot", "--out", out}, names...)...)
 			outs = append(outs, out)
 		}
 	}
@@ -117,7 +117,7 @@ func reproduce(t *testing.T, version string, sick []snapshot) {
 	for _, s := range sick {
 		for _, form := range forms {
 			var written struct{ File, Scenario, Kubernetes string }
-			wedge(t, &written, append([]string{"repro", "--write", filepath.Join(t.TempDir(), "repro.yaml")}, s.input(form)...)...)
+			_ = wedge(t, &written, append([]string{"repro", "--write", filepath.Join(t.TempDir(), "repro.yaml")}, s.input(form)...)...)
 			text, err := os.ReadFile(written.File)
 			if err != nil || written.Kubernetes != version {
 				t.Fatalf("%s gave a scenario for %s: %v", s.Title(), written.Kubernetes, err)
@@ -137,7 +137,7 @@ func reproduce(t *testing.T, version string, sick []snapshot) {
 	if parallel := os.Getenv("WEDGE_PARALLEL"); parallel != "" {
 		args = append(args, "--parallel", parallel)
 	}
-	wedge(t, &results.Results{}, args...)
+	_ = wedge(t, &results.Results{}, args...)
 	again := snapshotsIn(t, out)
 	if len(again) != len(origins) {
 		t.Errorf("%d of %d scenarios were conclusive", len(again), len(origins))
