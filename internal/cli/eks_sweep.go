@@ -81,7 +81,7 @@ func printRuns(w io.Writer, runs []sweptRun) error {
 		if run.Due {
 			action = "removes it"
 		}
-		rows = append(rows, []string{report.Plain(run.Run), expires, fmt.Sprint(len(run.Resources)), action})
+		rows = append(rows, []string{report.Plain(run.Owner.Run), expires, fmt.Sprint(len(run.Resources)), action})
 	}
 	return printColumns(w, rows)
 }
