@@ -42,6 +42,13 @@ func parseSources(list string) ([]sourceKind, error) {
 	return kinds, nil
 }
 
+// AvoidBuilding keeps to the sources that take seconds, unless building is the only one allowed.
+func (c *Cache) AvoidBuilding() {
+	if quick := slices.DeleteFunc(slices.Clone(c.allowed), func(kind sourceKind) bool { return kind == fromBuild }); len(quick) > 0 {
+		c.allowed = quick
+	}
+}
+
 // errChecksum ends the search for a source: someone should look at it.
 var errChecksum = errors.New("checksum mismatch")
 

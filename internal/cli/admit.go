@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -84,7 +85,14 @@ func (s *session) describe(jobs []runner.Job, place func(trial.Request) (string,
 // agree shows a plan and asks whether to go on. Under --dry-run that is all, and it returns exit.OK.
 func (s *session) agree(plan string) error {
 	if s.flags.dryRun {
-		if _, err := fmt.Fprint(s.cmd.OutOrStdout(), plan); err != nil {
+		lines := struct {
+			Plan []string `json:"plan"`
+		}{strings.Split(strings.TrimSpace(plan), "\n")}
+		err := s.flags.output.print(lines, func(w io.Writer) error {
+			_, err := io.WriteString(w, plan)
+			return err
+		})
+		if err != nil {
 			return err
 		}
 		return exit.OK

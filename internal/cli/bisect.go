@@ -18,7 +18,6 @@ import (
 
 type bisectFlags struct {
 	*trialFlags
-	output           output
 	versions, builds []string
 }
 
@@ -31,7 +30,7 @@ func bisectCommand() *cobra.Command {
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completeScenarios,
 	}
-	f := &bisectFlags{trialFlags: addTrialFlags(cmd), output: addOutput(cmd)}
+	f := &bisectFlags{trialFlags: addTrialFlags(cmd)}
 	cmd.Flags().StringSliceVar(&f.versions, "k8s", nil, "the Kubernetes `versions` to search; with --with-each, the one to run on")
 	cmd.Flags().StringSliceVar(&f.builds, "with-each", nil, "the `builds` of a component to search, oldest first")
 	cmd.RunE = f.run

@@ -20,7 +20,6 @@ import (
 
 type reproFlags struct {
 	*trialFlags
-	output         output
 	version, write string
 	finding        int
 }
@@ -37,7 +36,7 @@ is pass only if the component mends the failure.`,
   wedge repro dump.yaml --write ticket-123.yaml`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	f := &reproFlags{trialFlags: addTrialFlags(cmd), output: addOutput(cmd)}
+	f := &reproFlags{trialFlags: addTrialFlags(cmd)}
 	flags := cmd.Flags()
 	flags.StringVar(&f.version, "k8s", "", "the Kubernetes `version` (default: the dump's, or the nearest to be had)")
 	flags.StringVar(&f.write, "write", "", "only write the scenario to this `file`, or to standard output for -")

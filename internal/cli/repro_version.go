@@ -1,14 +1,9 @@
 package cli
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"io"
-	"os"
 	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/kubewedge/wedge/internal/binaries"
 	"github.com/kubewedge/wedge/internal/diagnose"
@@ -48,10 +43,11 @@ func (f *reproFlags) nearestToBeHad(s *session, candidates []kubeversion.Version
 	if s.Provider.Name == provider.Kind || runtime.GOOS != "linux" {
 		return candidates[slices.IndexFunc(candidates, func(v kubeversion.Version) bool { return slices.Contains(kubeversion.Known(), v) })], nil
 	}
-	cache, err := openWithoutBuilding(s.cmd.ErrOrStderr())
+	cache, err := binaries.Open(s.cmd.ErrOrStderr())
 	if err != nil {
 		return kubeversion.Version{}, err
 	}
+	cache.AvoidBuilding()
 	var first error
 	for _, version := range candidates[:min(len(candidates), versionsToTry)] {
 		_, err := cache.Kubernetes(s.cmd.Context(), version)
@@ -66,15 +62,3 @@ func (f *reproFlags) nearestToBeHad(s *session, candidates []kubeversion.Version
 }
 
 const versionsToTry = 6
-
-// openWithoutBuilding opens the cache with the sources that take seconds, unless building is the only one allowed.
-func openWithoutBuilding(progress io.Writer) (*binaries.Cache, error) {
-	const variable = "WEDGE_SOURCES"
-	allowed := os.Getenv(variable)
-	quick := strings.Trim(strings.ReplaceAll(cmp.Or(allowed, "conda,release"), "build", ""), ", ")
-	if err := os.Setenv(variable, cmp.Or(quick, allowed)); err != nil {
-		return nil, err
-	}
-	cache, err := binaries.Open(progress)
-	return cache, errors.Join(err, os.Setenv(variable, allowed))
-}

@@ -15,7 +15,6 @@ import (
 
 type runFlags struct {
 	*trialFlags
-	output             output
 	versions           []string
 	shard              shardFlag
 	baseline           string
@@ -32,7 +31,7 @@ func runCommand() *cobra.Command {
   wedge run node-loss --with my-remedy.yaml --scorecard`,
 		ValidArgsFunction: completeScenarios,
 	}
-	f := &runFlags{trialFlags: addTrialFlags(cmd), output: addOutput(cmd)}
+	f := &runFlags{trialFlags: addTrialFlags(cmd)}
 	flags := cmd.Flags()
 	flags.StringSliceVar(&f.versions, "k8s", nil, "Kubernetes `versions`, such as 1.33,1.34.3 (default "+kubeversion.Default+")")
 	flags.BoolVar(&f.noFault, "no-fault", false, "run each scenario's harmless control")

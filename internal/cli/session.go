@@ -23,6 +23,7 @@ import (
 type trialFlags struct {
 	provider    *providerFlags
 	eks         *eksFlags
+	output      output
 	options     runner.Options
 	clock       clockFlag
 	with, set   []string
@@ -33,7 +34,7 @@ type trialFlags struct {
 }
 
 func addTrialFlags(cmd *cobra.Command) *trialFlags {
-	f := &trialFlags{provider: addProviderFlags(cmd, provider.Names...), eks: addEKSFlags(cmd)}
+	f := &trialFlags{provider: addProviderFlags(cmd, provider.Names...), eks: addEKSFlags(cmd), output: addOutput(cmd)}
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.with, "with", nil, "a component to install: a built-in `name` or a file (repeatable)")
 	flags.StringArrayVar(&f.set, "set", nil, "override a component's value, as `[NAME:]KEY=VALUE` (repeatable)")

@@ -22,7 +22,6 @@ import (
 
 type upgradeFlags struct {
 	*trialFlags
-	output   output
 	from, to sideFlags
 	like     []string
 	inPlace  bool
@@ -42,7 +41,7 @@ func upgradeCommand() *cobra.Command {
   wedge upgrade --from 1.33 --to 1.34 --with-from old.yaml --with-to new.yaml --like dump/`,
 		ValidArgsFunction: completeScenarios,
 	}
-	f := &upgradeFlags{trialFlags: addTrialFlags(cmd), output: addOutput(cmd)}
+	f := &upgradeFlags{trialFlags: addTrialFlags(cmd)}
 	flags := cmd.Flags()
 	for _, side := range []struct {
 		*sideFlags

@@ -140,4 +140,10 @@ func preferSystemNode(spec *corev1.PodSpec, nodes []infra.Node) {
 	affinity := cmp.Or(spec.Affinity.NodeAffinity, new(corev1.NodeAffinity))
 	affinity.PreferredDuringSchedulingIgnoredDuringExecution = append(affinity.PreferredDuringSchedulingIgnoredDuringExecution, preferred...)
 	spec.Affinity.NodeAffinity = affinity
+	// This displaces the default spreading, which on older schedulers outweighs the preference for a node in no zone.
+	if len(spec.TopologySpreadConstraints) == 0 {
+		spec.TopologySpreadConstraints = []corev1.TopologySpreadConstraint{
+			{TopologyKey: corev1.LabelHostname, MaxSkew: 1, WhenUnsatisfiable: corev1.ScheduleAnyway},
+		}
+	}
 }

@@ -86,6 +86,10 @@ func TestJSONOutput(t *testing.T) {
 	sh.Run("version", "-o", "json").Expect(exit.OK).JSON(&version)
 	g.Expect(version).To(And(HaveKey("version"), HaveKey("platform"), HaveKey("defaultKubernetes")))
 
+	var dry struct{ Plan []string }
+	sh.Run("run", "rwo/replicas", "--dry-run", "-o", "json").Expect(exit.OK).JSON(&dry)
+	g.Expect(dry.Plan).To(ConsistOf(HavePrefix("rwo/replicas")))
+
 	g.Expect(sh.Run("validate", sh.Write("good.yaml", quick), sh.Write("bad.yaml", ""), "-o", "json").Expect(exit.Usage).Stdout).To(MatchJSON(`[
 		{"file": "good.yaml", "holds": ["Scenario mine/quick"], "errors": []},
 		{"file": "bad.yaml", "holds": [], "errors": ["bad.yaml: the file is empty"]}]`))

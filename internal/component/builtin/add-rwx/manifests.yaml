@@ -36,16 +36,6 @@ spec:
       labels: {app: add-rwx}
     spec:
       serviceAccountName: add-rwx
-      affinity:
-        nodeAffinity:
-          preferredDuringSchedulingIgnoredDuringExecution:
-            - weight: 100
-              preference:
-                matchExpressions:
-                  - {key: wedge.dev/role, operator: In, values: [system]}
-      # Displaces the default spreading, which on older schedulers outweighs that preference for a node in no zone.
-      topologySpreadConstraints:
-        - {topologyKey: kubernetes.io/hostname, maxSkew: 1, whenUnsatisfiable: ScheduleAnyway}
       containers:
         - name: remedy
           image: wedge-remedy
