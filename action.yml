@@ -14,7 +14,7 @@ inputs:
   storage-class:
     description: The StorageClass under test.
   repeat:
-    description: Trials of each scenario, before any are run again.
+    description: Trials of each scenario, before any are run again. With no config file, the default is 5 on the first night and then 1.
   config:
     description: A config file, with defaults and accepted failures.
   name:

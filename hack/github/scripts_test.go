@@ -62,6 +62,13 @@ func TestInputsReachWedgeAsArgumentsAndItsAnswerComesBack(t *testing.T) {
 	r.Expect(r.read("page")).To(Equal("news"))
 }
 
+func TestAFirstNightIsRepeated(t *testing.T) {
+	r := newRunner(t, map[string]string{"wedge": leavesResults})
+	r.Expect(r.run("trials run out --baseline=nights", "STATUS=0")).To(Equal(0))
+	r.Expect(r.run("trials run out --baseline=.", "STATUS=0")).To(Equal(0))
+	r.Expect(r.calls()).To(Equal([]string{"run|--out=out|--baseline=nights|--repeat=5|--|", "run|--out=out|--baseline=.|--|"}))
+}
+
 func TestAShardFailsOnlyIfItLeavesNoResults(t *testing.T) {
 	r := newRunner(t, map[string]string{"wedge": leavesResults})
 	r.Expect(r.run("trials run out", "STATUS=1", "INPUT_SHARD=1/3")).To(Equal(0))

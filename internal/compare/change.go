@@ -53,6 +53,7 @@ func (s Status) ExitCode() exit.Code {
 type Change struct {
 	results.Subject
 	Provider string   `json:"provider"`
+	Clock    int      `json:"clock"`
 	With     []string `json:"with,omitempty"`
 	Status   Status   `json:"status"`
 	Before   Side     `json:"before"`
@@ -63,6 +64,11 @@ type Change struct {
 	Notes []string `json:"notes,omitempty"`
 	// Wanted is how many more trials would help to settle it.
 	Wanted int `json:"-"`
+}
+
+// Like is a trial of the kind that the change is about, with no outcome.
+func (c Change) Like() *results.Trial {
+	return &results.Trial{Scenario: c.Scenario, Kubernetes: c.Kubernetes, NoFault: c.NoFault, Provider: c.Provider, Clock: c.Clock, With: c.With}
 }
 
 // A Side is the trials of the baseline, or those of the candidate.
@@ -80,7 +86,7 @@ func sideOf(trials results.Trials) Side {
 }
 
 func changeOf(like *results.Trial, before, after results.Trials) Change {
-	return Change{Subject: like.Subject(), Provider: like.Provider, With: like.With, Status: Unchanged, Before: sideOf(before), After: sideOf(after)}
+	return Change{Subject: like.Subject(), Provider: like.Provider, Clock: like.Clock, With: like.With, Status: Unchanged, Before: sideOf(before), After: sideOf(after)}
 }
 
 // A finding is what one aspect of the trials says.

@@ -68,21 +68,27 @@ func standard(t *results.Trial) bool { return t.Counts() && t.Accepted == "" }
 
 // Compare matches trials by scenario and version, whatever their components.
 func (b Baseline) Compare(candidate *results.Results) *Comparison {
-	var pooled results.Trials
+	var pooled, last results.Trials
 	for _, night := range b.Nights {
-		pooled = append(pooled, night.All().Where(standard)...)
+		last = night.All().Where(standard)
+		pooled = append(pooled, last...)
 	}
-	before, after := pooled.BySubject(), candidate.Counted()
+	before, lately, after := pooled.BySubject(), last.BySubject(), candidate.Counted()
 	groups := after.Repeats()
 	rule := Rule{Among: max(len(before), len(groups)), Excuse: b.Excuse}
 
 	c := &Comparison{Nights: len(b.Nights), Changes: []Change{}}
 	for _, group := range groups {
-		c.Changes = append(c.Changes, rule.Assess(nearest(before[group[0].Subject()], group[0]), group))
+		earlier := before[group[0].Subject()]
+		// Only what the last night answered can vanish.
+		if group.Worst() == scenarios.Skipped {
+			earlier = lately[group[0].Subject()]
+		}
+		c.Changes = append(c.Changes, rule.Assess(nearest(earlier, group[0]), group))
 	}
 	// What one shard lacks may be in another.
-	if len(b.Nights) > 0 && candidate.Shard == nil {
-		c.Changes = append(c.Changes, rule.vanished(b.Nights[len(b.Nights)-1].All().Where(standard), after)...)
+	if candidate.Shard == nil {
+		c.Changes = append(c.Changes, rule.vanished(last, after)...)
 	}
 	slices.SortStableFunc(c.Changes, func(a, b Change) int {
 		return cmp.Or(a.Status.rank()-b.Status.rank(), a.Compare(b.Subject))
@@ -100,13 +106,14 @@ func (b Baseline) Compare(candidate *results.Results) *Comparison {
 	return c
 }
 
-// nearest narrows a baseline to the trial's provider, and then to its components, where it has them.
+// nearest narrows a baseline to the trial's provider, its clock and then its components, where it has them.
 func nearest(before results.Trials, like *results.Trial) results.Trials {
 	for _, same := range []func(*results.Trial) bool{
 		func(t *results.Trial) bool { return t.Provider == like.Provider },
+		func(t *results.Trial) bool { return t.Fast() == like.Fast() },
 		func(t *results.Trial) bool { return slices.Equal(t.With, like.With) },
 	} {
-		if narrowed := before.Where(same); len(narrowed.Conclusive()) > 0 {
+		if narrowed := before.Where(same); len(narrowed) > len(narrowed.Ending(scenarios.Inconclusive)) {
 			before = narrowed
 		}
 	}
@@ -114,7 +121,7 @@ func nearest(before results.Trials, like *results.Trial) results.Trials {
 }
 
 // vanished finds what the last night tried and this one did not. To change the
-// provider or the components loses nothing; to drop one of two providers does.
+// provider or the components loses nothing; to drop one of two venues does.
 func (r Rule) vanished(last, now results.Trials) []Change {
 	var changes []Change
 	were, are := last.Conclusive().BySubject(), now.BySubject()
@@ -125,7 +132,7 @@ func (r Rule) vanished(last, now results.Trials) []Change {
 		}
 		for _, group := range old {
 			gone := *group[0]
-			if slices.ContainsFunc(are[subject], func(t *results.Trial) bool { return t.Provider == gone.Provider && slices.Equal(t.With, gone.With) }) {
+			if slices.ContainsFunc(are[subject], func(t *results.Trial) bool { return t.Venue() == gone.Venue() && slices.Equal(t.With, gone.With) }) {
 				continue
 			}
 			c := changeOf(&gone, group, nil)

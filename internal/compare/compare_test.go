@@ -50,6 +50,9 @@ func changeIn(c *Comparison) Change {
 
 func TestStatuses(t *testing.T) {
 	accepted := func(t *results.Trial) { t.Accepted = "known" }
+	promised := func(t *results.Trial) {
+		t.Expected = &results.Expected{Outcome: scenarios.Recovered, WithinSeconds: 180}
+	}
 	for title, c := range map[string]struct {
 		before, after made.Trials
 		status        Status
@@ -61,6 +64,8 @@ func TestStatuses(t *testing.T) {
 		"worse every time":             {fine(1), stuck(5).With("other"), Regression, 1},
 		"worse at times, few trials":   {fine(5), and(stuck(2), fine(3)), Suspect, 3},
 		"worse at times, many trials":  {fine(40), and(stuck(8), fine(12)), Regression, 1},
+		"worse at times, trials spent": {fine(7), and(stuck(9), fine(11)), Suspect, 3},
+		"a little past a promise":      {took(170).Each(promised), took(185, 186, 187, 188, 189).Each(promised), Regression, 1},
 		"mixed on both sides":          {and(stuck(2), fine(3)), and(stuck(3), fine(2)), Flaky, 0},
 		"better every time":            {stuck(5), took(60, 61, 62, 63, 64), Improvement, 0},
 		"better once":                  {stuck(1), fine(1), Promising, 0},
@@ -113,12 +118,22 @@ func TestTimesOfOtherClocksAndProvidersAreNotCompared(t *testing.T) {
 	}
 }
 
+func TestARegressionInRealTimeIsNotDilutedByTheFastClock(t *testing.T) {
+	inRealTime := func(t *results.Trial) { t.Clock = 1 }
+	got := against(and(fine(1), fine(1).Each(inRealTime))).Compare(made.Run(fine(1), stuck(5).Each(inRealTime), others()))
+	NewWithT(t).Expect(changeIn(got)).To(And(HaveField("Status", Regression), HaveField("Clock", 1)))
+}
+
 func TestWhatVanishes(t *testing.T) {
 	g := NewWithT(t)
 	onKind := fine(1).Each(func(t *results.Trial) { t.Provider = "kind" })
 	g.Expect(changeIn(against(and(stuck(1), onKind)).Compare(made.Run(stuck(1), others())))).To(And(HaveField("Status", Vanished), HaveField("Provider", "kind")))
 	g.Expect(against(and(stuck(1), onKind)).Compare(made.Run(stuck(1), onKind, others())).ExitCode()).To(Equal(exit.OK), "each provider has its own baseline")
 	g.Expect(against(stuck(1), nil).Compare(made.Run(others())).ExitCode()).To(Equal(exit.OK), "it was gone last night already")
+	skipped := made.Ending(name, scenarios.Skipped, 1)
+	g.Expect(against(stuck(1), nil).Compare(made.Run(skipped, others())).ExitCode()).To(Equal(exit.OK), "it was not answered last night either")
+	split := and(stuck(1), skipped.Each(func(t *results.Trial) { t.Provider = "kind" }))
+	g.Expect(against(split).Compare(made.Run(split, others())).ExitCode()).To(Equal(exit.OK), "one provider always skips it")
 
 	shard := made.Run(others())
 	shard.Shard = &results.Shard{Index: 1, Of: 2}

@@ -18,7 +18,15 @@ var troubles = []trouble{
 	{"harmed", func(t *results.Trial) bool { return t.Outcome == scenarios.Harmed }},
 	{"unable to start", func(t *results.Trial) bool { return neverStarted(t) || t.Outcome == scenarios.Harmed }},
 	{"stuck", func(t *results.Trial) bool { return neverStarted(t) || t.Outcome.WorseThan(scenarios.Recovered) }},
+	{"later than promised", func(t *results.Trial) bool {
+		return neverStarted(t) || t.Outcome.WorseThan(scenarios.Recovered) || late(t)
+	}},
 	{"affected", func(t *results.Trial) bool { return neverStarted(t) || t.Outcome.WorseThan(scenarios.Unaffected) }},
+}
+
+// late keeps a pooled baseline from drifting past a promised time.
+func late(t *results.Trial) bool {
+	return t.Expected != nil && t.Expected.WithinSeconds > 0 && t.RecoverySeconds > t.Expected.WithinSeconds
 }
 
 func (tr trouble) in(trials results.Trials) share {
@@ -39,7 +47,9 @@ const (
 	leastRise = 0.1
 	// novelRise is worth more trials if the baseline never showed the trouble.
 	novelRise = 0.25
-	largeRise = 0.5
+	// lastingRise is what a novel rise needs to stay a suspect once the trials are spent.
+	lastingRise = 0.4
+	largeRise   = 0.5
 )
 
 func (r Rule) frequency(tr trouble, before, after results.Trials) finding {
@@ -49,7 +59,7 @@ func (r Rule) frequency(tr trouble, before, after results.Trials) finding {
 	switch {
 	case r.rose(was, is):
 		f.status = Regression
-	case rise >= largeRise, rise >= novelRise && was.seen == 0 && is.of < mostTrials:
+	case rise >= largeRise, rise >= novelRise && was.seen == 0 && (is.of < mostTrials || rise >= lastingRise):
 		f.status, f.wanted = Suspect, wanted(is.of)
 	case r.rose(was.rest(), is.rest()):
 		f.status = Improvement

@@ -84,14 +84,14 @@ func (n *night) rerun(_ context.Context, doubts []Change) (*results.Results, err
 
 func TestSimulatedNights(t *testing.T) {
 	const nights = 1000
-	for _, plan := range []struct{ pooled, repeat int }{{1, 5}, {7, 1}, {3, 3}} {
-		t.Run(fmt.Sprintf("%d nights of %d trials", plan.pooled, plan.repeat), func(t *testing.T) {
+	for _, plan := range []struct{ pooled, each, repeat int }{{1, 5, 1}, {3, 3, 3}, {7, 1, 1}} {
+		t.Run(fmt.Sprintf("%d nights of %d trials, then %d", plan.pooled, plan.each, plan.repeat), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(1, uint64(plan.pooled)))
 			var flagged, caught, extra int
 			for i := range nights {
 				var baseline Baseline
 				for range plan.pooled {
-					baseline.Nights = append(baseline.Nights, &simulate(random, catalogue(), plan.repeat).Results)
+					baseline.Nights = append(baseline.Nights, &simulate(random, catalogue(), plan.each).Results)
 				}
 				confirm := func(n *night) *Comparison {
 					c, err := baseline.Confirm(t.Context(), &n.Results, n.rerun)

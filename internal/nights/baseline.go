@@ -67,12 +67,14 @@ func Promote(dir string, night *results.Results, accepted []results.Subject) err
 
 	isAccepted := func(t *results.Trial) bool { return slices.Contains(accepted, t.Subject()) }
 	trials := night.Counted().Where(func(t *results.Trial) bool { return !isAccepted(t) })
+	// What tonight did not answer has been retired.
+	answered := night.Counted().Conclusive().BySubject()
 	for _, entry := range dropped {
 		old, err := read(filepath.Join(dir, entry.Name()))
 		if err != nil {
 			return err
 		}
-		trials = append(trials, old.All().Where(isAccepted)...)
+		trials = append(trials, old.All().Where(func(t *results.Trial) bool { return isAccepted(t) && answered[t.Subject()] != nil })...)
 	}
 	if err := store(filepath.Join(dir, name), stored, trials); err != nil {
 		return err

@@ -81,7 +81,7 @@ func TestBadInputIsRefused(t *testing.T) {
 	for want, dir := range map[string]string{
 		"the same run":    folderOf(t, shard(0, "p", 1, 2), shard(0, "p", 1, 2)),
 		"no shard 3/2":    folderOf(t, shard(0, "p", 3, 2)),
-		"unknown outcome": trial(func(t *results.Trial) { t.Outcome = "fine" }),
+		"does not know the outcome": trial(func(t *results.Trial) { t.Outcome = "fine" }),
 		"is not inside":   trial(func(t *results.Trial) { t.Dir = "../elsewhere" }),
 		"holds no":        ".",
 	} {
@@ -126,6 +126,16 @@ func TestPromoteKeepsAWeekAndTheStandardOfWhatIsAccepted(t *testing.T) {
 	g.Expect(filepath.Join(dir, "README")).To(BeAnExistingFile())
 	change := compare.Baseline{Nights: kept}.Compare(made.Run(slow, other)).Changes[0]
 	g.Expect([]any{change.Status, change.Before.Summary}).To(Equal([]any{compare.Suspect, "recovered in 1m"}))
+}
+
+func TestAScenarioThatIsAcceptedAsGoneStaysGone(t *testing.T) {
+	g, dir := NewWithT(t), t.TempDir()
+	retired, other := made.Recovered("a/b", 60), made.Recovered("c/d", 9)
+	for day := range Kept {
+		g.Expect(Promote(dir, at(24*day, retired, other), nil)).To(Succeed())
+	}
+	g.Expect(Promote(dir, at(24*Kept, other), []results.Subject{retired[0].Subject()})).To(Succeed())
+	g.Expect(compare.Baseline{Nights: merged(t, dir)}.Compare(made.Run(other)).ExitCode()).To(Equal(exit.OK))
 }
 
 // BenchmarkMergeAndCompare reads two nights of ten shards each from disk.

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/kubewedge/wedge/internal/compare"
+	"github.com/kubewedge/wedge/internal/results"
 	"github.com/kubewedge/wedge/internal/exit"
 )
 
@@ -35,7 +35,7 @@ var headings = map[compare.Status]string{
 	compare.New:          "New",
 }
 
-// A named change says which provider it is about, if the comparison has several.
+// A named change says where it ran, if the comparison has several venues.
 type named struct {
 	Name string
 	compare.Change
@@ -43,11 +43,16 @@ type named struct {
 
 // notable leaves out what is as it was and, on the first night, what is merely new.
 func notable(c *compare.Comparison) []named {
-	several := slices.ContainsFunc(c.Changes, func(other compare.Change) bool { return other.Provider != c.Changes[0].Provider })
+	var all results.Trials
+	for _, change := range c.Changes {
+		all = append(all, change.Like())
+	}
+	where := whereIn(all)
 	var changes []named
 	for _, change := range c.Changes {
 		if headings[change.Status] != "" && (change.Status != compare.New || c.Nights > 0) {
-			changes = append(changes, named{change.String() + when(several, " ("+change.Provider+")"), change})
+			place := where(change.Like())
+			changes = append(changes, named{change.String() + when(place != "", " ("+place+")"), change})
 		}
 	}
 	return changes

@@ -22,11 +22,11 @@ type gridRow struct {
 func gridOf(r *results.Results) grid {
 	all := r.Counted()
 	g := grid{Versions: slices.SortedFunc(slices.Values(all.Distinct(version)), results.CompareVersions)}
-	providers, sets := len(all.Distinct(provider)) > 1, len(all.Distinct(components)) > 1
+	where, sets := whereIn(all), len(all.Distinct(components)) > 1
 	index := map[string]int{}
 	for _, group := range all.Repeats() {
 		t := group[0]
-		name := t.Subject().Name() + when(sets && len(t.With) > 0, " with "+components(t)) + when(providers, " on "+t.Provider)
+		name := t.Subject().Name() + when(sets && len(t.With) > 0, " with "+components(t)) + when(where(t) != "", " on "+where(t))
 		if _, ok := index[name]; !ok {
 			index[name] = len(g.Rows)
 			g.Rows = append(g.Rows, gridRow{Name: name, Cells: make([]results.Trials, len(g.Versions))})

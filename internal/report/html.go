@@ -106,7 +106,7 @@ func anchor(group results.Trials) string {
 		return ""
 	}
 	t := group[0]
-	return fmt.Sprintf("t-%.6x", sha256.Sum256([]byte(t.Title()+"\n"+t.Provider)))
+	return fmt.Sprintf("t-%.6x", sha256.Sum256([]byte(t.Title()+"\n"+t.Venue())))
 }
 
 func expected(e *results.Expected) string {

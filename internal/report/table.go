@@ -30,14 +30,14 @@ func Table(w io.Writer, r *results.Results, width int) error {
 // rows has a heading, then a row for each group. A column that would say the
 // same in every row is empty.
 func rows(all results.Trials, groups []results.Trials) [][]string {
-	versions, providers, sets := len(all.Distinct(version)) > 1, len(all.Distinct(provider)) > 1, len(all.Distinct(components)) > 1
+	versions, sets, where := len(all.Distinct(version)) > 1, len(all.Distinct(components)) > 1, whereIn(all)
 	table := [][]string{{
-		"SCENARIO", when(versions, "K8S"), when(providers, "PROVIDER"), when(sets, "WITH"), "OUTCOME", "RECOVERY", "WALL (CLOCK)", "VERDICT",
+		"SCENARIO", when(versions, "K8S"), when(where(all[0]) != "", "PROVIDER"), when(sets, "WITH"), "OUTCOME", "RECOVERY", "WALL (CLOCK)", "VERDICT",
 	}}
 	for _, group := range groups {
 		t := group[0]
 		table = append(table, []string{
-			t.Subject().Name(), when(versions, t.Kubernetes), when(providers, t.Provider), when(sets, components(t)),
+			t.Subject().Name(), when(versions, t.Kubernetes), where(t), when(sets, components(t)),
 			group.Tally(), recovery(group), wall(group), verdict(group),
 		})
 	}
@@ -62,6 +62,21 @@ func (p *page) withEvidence(lines []string, groups []results.Trials, width int) 
 
 func version(t *results.Trial) string  { return t.Kubernetes }
 func provider(t *results.Trial) string { return t.Provider }
+
+// whereIn says where a trial ran, in as much detail as tells it from the rest, which may be none.
+func whereIn(all results.Trials) func(*results.Trial) string {
+	kinds := func(place func(*results.Trial) string) int {
+		return len(all.Distinct(func(t *results.Trial) string { return t.Title() + place(t) }))
+	}
+	switch {
+	case kinds((*results.Trial).Venue) > kinds(provider):
+		return (*results.Trial).Venue
+	case len(all.Distinct(provider)) > 1:
+		return provider
+	default:
+		return func(*results.Trial) string { return "" }
+	}
+}
 
 func components(t *results.Trial) string {
 	return cmp.Or(strings.Join(t.With, ", "), "no component") + when(t.Variant != "", " ("+t.Variant+")")

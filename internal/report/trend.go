@@ -37,17 +37,17 @@ func trendOf(earlier []*results.Results, last *results.Results) *trend {
 		t.Nights = append(t.Nights, when(!night.Started.IsZero(), night.Started.UTC().Format("2 Jan 15:04")))
 		bySubject = append(bySubject, night.Counted().BySubject())
 	}
-	providers := len(last.Counted().Distinct(provider)) > 1
+	where := whereIn(last.Counted())
 	seen := map[string]bool{}
 	for _, group := range last.Counted().Repeats() {
 		like := group[0]
-		row, longest := trendRow{Name: like.Subject().String() + when(providers, " ("+like.Provider+")")}, 1.0
+		row, longest := trendRow{Name: like.Subject().String() + when(where(like) != "", " ("+where(like)+")")}, 1.0
 		if seen[row.Name] {
 			continue
 		}
 		seen[row.Name] = true
 		for _, night := range bySubject {
-			trials := night[like.Subject()].Where(func(t *results.Trial) bool { return t.Provider == like.Provider })
+			trials := night[like.Subject()].Where(func(t *results.Trial) bool { return t.Venue() == like.Venue() })
 			p := point{Trials: trials, Seconds: results.Median(trials.Recoveries())}
 			row.Points, longest = append(row.Points, p), max(longest, p.Seconds)
 		}

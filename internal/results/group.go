@@ -61,12 +61,23 @@ func (ts Trials) BySubject() map[Subject]Trials {
 	return groups
 }
 
-// Repeats groups the trials that share a title and a provider, ordered by subject.
+// Fast reports whether the trial's clock was sped up.
+func (t *Trial) Fast() bool { return t.Clock > 1 }
+
+// Venue is the provider and the kind of clock. Trials of two venues are not repeats of each other.
+func (t *Trial) Venue() string {
+	if t.Fast() {
+		return t.Provider
+	}
+	return t.Provider + " in real time"
+}
+
+// Repeats groups the trials that share a title and a venue, ordered by subject.
 func (ts Trials) Repeats() []Trials {
 	var groups []Trials
 	index := map[[2]string]int{}
 	for _, t := range ts {
-		key := [2]string{t.Title(), t.Provider}
+		key := [2]string{t.Title(), t.Venue()}
 		if _, ok := index[key]; !ok {
 			index[key], groups = len(groups), append(groups, nil)
 		}

@@ -85,7 +85,7 @@ type Trial struct {
 	RealTime string `json:"realTime,omitempty"`
 	// Warnings are failures that left the outcome as it is, such as logs that could not be saved.
 	Warnings []string `json:"warnings,omitempty"`
-	// Mishap is set if the trial's worker was killed or its disk filled up. The
+	// Mishap is set if the trial's worker was killed, its disk filled up or its clean-up failed. The
 	// run then does not end with 0, whatever a second attempt gives.
 	Mishap string `json:"mishap,omitempty"`
 	// Restarts counts those of each component.

@@ -31,7 +31,7 @@ func (r *Runner) TakeShard(jobs []Job, index, of int) ([]Job, error) {
 			return nil, err
 		}
 		times[i], order[i] = expectedTime(request), i
-		_, _ = fmt.Fprintln(digest, request.Result.Title(), job.Seed, job.Reference, times[i])
+		_, _ = fmt.Fprintln(digest, request.Result.Title(), r.Provider.Name, request.Result.Clock, job.Seed, job.Reference, times[i])
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(times[b], times[a]) })
 

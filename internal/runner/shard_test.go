@@ -43,3 +43,17 @@ func TestShardsSplitEvenlyAndCompletely(t *testing.T) {
 		g.Expect(slices.Max(loads).Seconds()).To(BeNumerically("<=", max(longest.Seconds(), 1.1*total.Seconds()/float64(of))))
 	}
 }
+
+func TestEachLegOfAMatrixHasAPlanOfItsOwn(t *testing.T) {
+	g, plans := NewWithT(t), map[string]bool{}
+	for _, leg := range []Options{
+		{Provider: provider.Choice{Name: provider.Local}},
+		{Provider: provider.Choice{Name: provider.Local}, Clock: 1},
+		{Provider: provider.Choice{Name: provider.Kind}, Clock: 1},
+	} {
+		r := New(leg, io.Discard)
+		g.Expect(r.TakeShard([]Job{{Scenario: scenarios.Catalogue()[0], Kubernetes: "1.34.3"}}, 1, 1)).To(HaveLen(1))
+		plans[r.Shard.Plan] = true
+	}
+	g.Expect(plans).To(HaveLen(3))
+}

@@ -38,13 +38,13 @@ func TestARemedyThreeTimesSlowerIsFlagged(t *testing.T) {
 	wedge.Expect(wedge.regressions("new")).To(HaveLen(1))
 }
 
-// Each is held against one night of one trial, the weakest baseline that there is.
+// Each is held against a first night, the weakest baseline that the workflows have.
 func TestTenUnchangedRunsRaiseNoFlag(t *testing.T) {
 	wedge := build(t)
 	const run = remedied + " node-loss/stale-selected-node"
-	wedge.Expect(wedge.run(run + " --out base").Code).To(BeZero())
+	wedge.Expect(wedge.run(run + " --repeat 5 --out base").Code).To(BeZero())
 	for night := range 10 {
-		wedge.Expect(wedge.run(fmt.Sprintf("%s --seed %d --baseline base --out new", run, night+2))).To(ends(0, "No regression"))
+		wedge.Expect(wedge.run(fmt.Sprintf("%s --seed %d --baseline base --out new", run, night+6))).To(ends(0, "No regression"))
 	}
 }
 
