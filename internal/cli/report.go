@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -13,6 +15,7 @@ import (
 	"github.com/kubewedge/wedge/internal/outdir"
 	"github.com/kubewedge/wedge/internal/report"
 	"github.com/kubewedge/wedge/internal/results"
+	"github.com/kubewedge/wedge/internal/upgrade"
 )
 
 type reportFlags struct {
@@ -59,6 +62,9 @@ func (f *reportFlags) run(cmd *cobra.Command, dirs []string) error {
 	inPlace := slices.ContainsFunc(slices.Concat(found...), func(run nights.Run) bool { return nights.Same(run.Dir, f.out) })
 	if inPlace && (len(last) > 1 || last[0].Shard != nil || !nights.Same(last[0].Dir, f.out)) {
 		return fmt.Errorf("--out would overwrite %s, which is only part of the results: give it a folder of its own", f.out)
+	}
+	if _, err := os.Stat(filepath.Join(f.out, upgrade.FileName)); inPlace && err == nil {
+		return fmt.Errorf("%s holds an upgrade's decision, which a report by verdicts would erase: give --out a folder of its own", f.out)
 	}
 	if err := rejudge(cmd, last); err != nil {
 		return err

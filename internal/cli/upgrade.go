@@ -95,12 +95,13 @@ func (f *upgradeFlags) run(cmd *cobra.Command, args []string) error {
 		return trials, err
 	})
 	if err == nil {
+		found.Qualify(s.Results().All())
 		err = exit.NoAnswer.With(f.output.print(found, func(w io.Writer) error { return report.Upgrade(w, found) }))
 	}
 	if err := s.close(err, report.Extras{Upgrade: found}); err != nil {
 		return err
 	}
-	return s.Results().Qualify(found.ExitCode()).Err()
+	return found.ExitCode().Err()
 }
 
 func (f sideFlags) load(s *session, set []string) (*side, error) {

@@ -54,6 +54,16 @@ func (a *Answer) ExitCode() exit.Code {
 	return map[Decision]exit.Code{Go: exit.OK, NoGo: exit.Failed, NoAnswer: exit.NoAnswer}[a.Decision]
 }
 
+// Qualify turns a go into no answer if any of the run's trials had a mishap.
+func (a *Answer) Qualify(all results.Trials) {
+	for _, t := range all {
+		if t.Mishap != "" {
+			a.Unsettled = append(a.Unsettled, t.Title()+": "+t.Mishap)
+		}
+	}
+	a.decide()
+}
+
 func (a *Answer) addChange(c compare.Change) {
 	a.Changes = append(a.Changes, c)
 	before, after := c.Before.Trials, c.After.Trials

@@ -78,3 +78,9 @@ func TestInPlacePassesThroughEachMinorVersion(t *testing.T) {
 	g.Expect(InPlaceScenarios(v(17, 5), v(18, 8))).To(HaveEach(HaveField("Setup", ContainElement(HaveField("CreateVolume", Not(BeNil()))))))
 	g.Expect(InPlaceScenarios(v(24, 1), v(24, 1))).Error().To(MatchError(ErrNotAnUpgrade))
 }
+
+func TestAMishapIsNoGroundForAGo(t *testing.T) {
+	a, _ := answer(t, fine, fine, fine)
+	a.Qualify(results.Trials{{Scenario: "a/b", Mishap: "the disk filled up"}})
+	NewWithT(t).Expect(a).To(And(HaveField("Decision", NoAnswer), HaveField("Unsettled", ConsistOf(HaveSuffix("the disk filled up")))))
+}
