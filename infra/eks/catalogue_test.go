@@ -17,7 +17,7 @@ import (
 
 // EKS has no fast clock, so two of these wait out a forced detach: about eight minutes, nearly idle.
 func TestScenariosEndAsOnLocal(t *testing.T) {
-	for _, scenario := range []string{"scale/replace-nodes", "node-loss/node-deleted", "labels/removed-then-restart"} {
+	for scenario, terminates := range map[string]bool{"scale/replace-nodes": true, "node-loss/node-deleted": true, "labels/removed-then-restart": false} {
 		t.Run(scenario, func(t *testing.T) {
 			t.Parallel()
 			g := NewWithT(t)
@@ -34,7 +34,9 @@ func TestScenariosEndAsOnLocal(t *testing.T) {
 			}
 			onEKS := run("--provider", "eks", "--region", awstest.Region, "--storage-class", awstest.StorageClass, "--yes")
 			g.Expect(server.Things()).To(BeEmpty())
-			g.Expect(server.Calls("ec2:TerminateInstances", "ssm:SendCommand")).NotTo(BeEmpty())
+			if terminates {
+				g.Expect(server.Calls("ec2:TerminateInstances")).To(ContainElement(HaveField("Input.SkipOsShutdown", new(true))))
+			}
 			g.Expect(onEKS.Outcome).To(Equal(run("--provider", "local").Outcome))
 		})
 	}

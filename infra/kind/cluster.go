@@ -54,10 +54,12 @@ var _ interface {
 	infra.Partitioner
 	infra.ControlPlaneHost
 	infra.ImageLoader
+	infra.Platform
 } = (*cluster)(nil)
 
 func (c *cluster) Name() string         { return c.spec.Name }
 func (c *cluster) Kubeconfig() string   { return c.record.kubeconfig() }
+func (c *cluster) Architecture() string { return c.engine.Arch }
 func (c *cluster) ControlPlane() string { return c.spec.Name + controlPlaneSuffix }
 
 func (c *cluster) Nodes() []infra.Node {

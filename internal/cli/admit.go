@@ -68,7 +68,10 @@ func (s *session) describe(jobs []runner.Job, place func(trial.Request) (string,
 		for step := range request.Scenario.AllSteps() {
 			steps = append(steps, step.Name())
 		}
-		placed, err := place(request)
+		placed, err := "", request.Unfit()
+		if err == nil {
+			placed, err = place(request)
+		}
 		if errors.Is(err, errors.ErrUnsupported) {
 			placed = "Skipped: " + err.Error()
 		} else if err != nil {

@@ -132,6 +132,9 @@ func (s *session) admitToEKS(ctx context.Context, jobs []runner.Job) error {
 	if err := s.agree(trials + "\n" + plan.String()); err != nil {
 		return err
 	}
+	if err := s.PrepareComponents(ctx, jobs); err != nil {
+		return err
+	}
 	// From here on results.json has the run's id, which is all that a sweep needs.
 	if err := s.Open(); err != nil {
 		return err

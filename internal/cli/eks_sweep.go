@@ -39,32 +39,33 @@ func (f *eksFlags) sweep(cmd *cobra.Command, out output, only string, dryRun boo
 			due = append(due, run.Run)
 		}
 	}
-	if len(due) == 0 && listErr == nil {
+	if len(due) == 0 && listErr == nil && f.options.Adopt == "" {
 		note(cmd, "There is nothing to sweep in %s.", a.Region)
 	}
 	if err := out.print(runs, func(w io.Writer) error { return printRuns(w, runs) }); err != nil {
 		return err
 	}
-	if dryRun {
-		return exit.NoAnswer.With(listErr)
-	}
 	errs := []error{listErr}
 	if f.options.Adopt != "" {
-		errs = append(errs, f.clearAdopted(cmd, a, only, due))
+		errs = append(errs, f.clearAdopted(cmd, a, only, due, dryRun))
 	}
-	if len(due) > 0 {
+	if len(due) > 0 && !dryRun {
 		errs = append(errs, site.Remove(cmd.Context(), a, due...))
 	}
 	return exit.NoAnswer.With(errors.Join(errs...))
 }
 
-func (f *eksFlags) clearAdopted(cmd *cobra.Command, a *account.Account, only string, due []string) error {
+func (f *eksFlags) clearAdopted(cmd *cobra.Command, a *account.Account, only string, due []string, dryRun bool) error {
 	wedge, err := os.Executable()
 	if err != nil {
 		return err
 	}
 	return share.Clear(cmd.Context(), a, f.options.Adopt, wedge, func(trial infra.Listing) bool {
-		return slices.Contains(due, trial.Run) || trial.Run == only || only == "" && !trial.InUse && !trial.Kept
+		dead := slices.Contains(due, trial.Run) || trial.Run == only || only == "" && !trial.InUse && !trial.Kept
+		if dead {
+			note(cmd, "%s", report.Plain(fmt.Sprintf("The sweep clears the trial %s from %s, and gives back what its run %s borrowed.", trial.Name, f.options.Adopt, trial.Run)))
+		}
+		return dead && !dryRun
 	})
 }
 

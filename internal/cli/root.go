@@ -27,6 +27,8 @@ func Main() exit.Code {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	context.AfterFunc(ctx, stop)
+	// Ctrl-C also ends the reader of a pipe, and the next line of progress must not cut the clean-up short.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	klog.SetLogger(logr.Discard())
 
 	err := Root().ExecuteContext(ctx)
@@ -41,7 +43,7 @@ func Main() exit.Code {
 	case !marked:
 		code = exit.Usage
 	}
-	if err != error(code) {
+	if err != error(code) && !errors.Is(err, syscall.EPIPE) {
 		fmt.Fprintln(os.Stderr, "wedge:", err)
 	}
 	return code

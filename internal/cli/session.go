@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
 	"github.com/kubewedge/wedge/internal/component"
@@ -167,8 +168,8 @@ func (s *session) close(cutShort error, extras report.Extras) error {
 	}
 	for _, trial := range s.Results().Trials {
 		if trial.Kubeconfig != "" && s.Provider.Name != provider.EKS {
-			note(s.cmd, "\nKept the cluster of %s:\n  kubectl --kubeconfig %s get pods,pvc,volumeattachments -A\n  wedge cluster down %s",
-				trial.Title(), trial.Kubeconfig, trial.Cluster)
+			note(s.cmd, "\nKept the cluster of %s:\n  kubectl --kubeconfig %s get pods,pvc,volumeattachments -A\n  %s",
+				trial.Title(), trial.Kubeconfig, s.downCommand(trial.Cluster))
 		}
 	}
 	for _, trial := range s.Results().Trials {
@@ -183,4 +184,12 @@ func (s *session) close(cutShort error, extras report.Extras) error {
 		return errors.Join(cutShort, err)
 	}
 	return cutShort
+}
+
+func (s *session) downCommand(cluster string) string {
+	args := []string{"wedge", "cluster", "down", cluster}
+	if s.Provider.Name == provider.Existing {
+		args = append(args, "--provider", provider.Existing, "--kubeconfig", s.Provider.Existing.Kubeconfig, "--context", s.Provider.Existing.Context)
+	}
+	return shellescape.QuoteCommand(args)
 }

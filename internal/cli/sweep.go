@@ -13,6 +13,7 @@ import (
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/exit"
 	"github.com/kubewedge/wedge/internal/provider"
+	"github.com/kubewedge/wedge/internal/scratch"
 	"github.com/kubewedge/wedge/internal/worker"
 )
 
@@ -75,7 +76,7 @@ func sweepCommand() *cobra.Command {
 		if err := printClusters(out, clusters); err != nil || *dryRun {
 			return err
 		}
-		return errors.Join(remove(cmd, clusters), stillBusy)
+		return errors.Join(remove(cmd, clusters), stillBusy, exit.NoAnswer.With(scratch.Sweep()))
 	}
 	return cmd
 }

@@ -68,6 +68,8 @@ type Component struct {
 	FastClock bool `yaml:"fastClock,omitempty"`
 	// Destructive keeps the component off any cluster that outlives the trial.
 	Destructive bool `yaml:"destructive,omitempty"`
+	// ClusterWide keeps the component off any cluster that others use, since it would act on their objects too.
+	ClusterWide bool `yaml:"clusterWide,omitempty"`
 	// Promises decide the verdict, in place of the scenarios' own expectations.
 	Promises []Promise `yaml:"promises,omitempty"`
 

@@ -64,10 +64,13 @@ func (c *Component) checkAbilities(cluster infra.Cluster) error {
 	_, isTenant := cluster.(infra.Tenant)
 	_, hasControlPlane := cluster.(infra.ControlPlaneHost)
 	_, hasAddons := cluster.(backend.Addons)
+	sole, mayBeAlone := cluster.(infra.SoleTenant)
 	var lack string
 	switch {
 	case c.Destructive && isTenant:
 		lack = "it is destructive, and this cluster outlives the trial"
+	case c.ClusterWide && isTenant && (!mayBeAlone || !sole.Alone()):
+		lack = "it acts on every namespace and node, and others use this cluster"
 	case c.Addon != nil && !hasAddons:
 		lack = "this provider has no managed add-ons"
 	case c.Settings != nil && isTenant:

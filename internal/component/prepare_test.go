@@ -85,6 +85,7 @@ func TestAMissingAbilityIsUnsupported(t *testing.T) {
 		"addon: {name: ebs, version: v1}":                                 "no managed add-ons",
 		"settings: {featureGates: {A: true}}":                             "cannot change Kubernetes' own settings",
 		"provisioner: {args: [--v=5]}":                                    "does not run wedge's provisioner",
+		"storage: {class: a}\nclusterWide: true":                          "others use this cluster",
 		"storage: {class: a}\ndestructive: true":                          "it is destructive",
 		"storage: {class: a}\nbackends: [{service: a, address: 'nas:1'}]": "no machine for the tunnel",
 	} {

@@ -13,11 +13,8 @@ import (
 	"github.com/kubewedge/wedge/internal/kubeversion"
 )
 
-// prepare fetches and builds all that the trials need, once, before any starts.
+// prepare fetches and builds all that the clusters need, once, before any starts.
 func (r *Runner) prepare(ctx context.Context, p *plan) error {
-	if err := r.prepareComponents(ctx, p); err != nil {
-		return err
-	}
 	type need struct {
 		version string
 		disks   bool
@@ -54,15 +51,16 @@ func specsOf(e entry) []infra.Spec {
 	return specs
 }
 
-func (r *Runner) prepareComponents(ctx context.Context, p *plan) error {
+// PrepareComponents fetches and checks the jobs' components. Run calls it; call it sooner if a cluster costs money.
+func (r *Runner) PrepareComponents(ctx context.Context, jobs []Job) error {
 	var components []*component.Component
 	versions := map[*component.Component][]kubeversion.Version{}
-	for _, e := range p.entries {
-		version, err := kubeversion.Parse(e.Kubernetes)
+	for _, job := range jobs {
+		version, err := kubeversion.Parse(job.Kubernetes)
 		if err != nil {
 			return err
 		}
-		for _, c := range e.With {
+		for _, c := range job.With {
 			if versions[c] == nil {
 				components = append(components, c)
 			}

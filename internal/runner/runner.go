@@ -94,6 +94,9 @@ func (r *Runner) Run(ctx context.Context, jobs []Job) ([]results.Trial, error) {
 	if err := r.Open(); err != nil {
 		return nil, err
 	}
+	if err := r.PrepareComponents(ctx, jobs); err != nil {
+		return nil, interrupted(ctx, err)
+	}
 	if err := r.prepare(ctx, p); err != nil {
 		return nil, interrupted(ctx, err)
 	}

@@ -55,18 +55,22 @@ type boot struct {
 
 // checkRequirements skips what is known not to fit, before a cluster is spent on it.
 func (b *boot) checkRequirements(context.Context) error {
-	version, err := kubeversion.Parse(b.spec.Kubernetes)
-	if err != nil {
+	if err := b.request.Unfit(); err != nil {
 		return err
 	}
-	required := b.request.Scenario.Requires
-	if !version.In(required.Kubernetes) {
-		return site.Unsupported("it needs Kubernetes %s", required.Kubernetes)
-	}
 	if traits := b.declaredTraits(); traits != nil {
-		return workload.Missing(required.Driver, traits, b.request.StorageClass)
+		return workload.Missing(b.request.Scenario.Requires.Driver, traits, b.request.StorageClass)
 	}
 	return nil
+}
+
+// Unfit says why the scenario is skipped on this version, or returns nil.
+func (r Request) Unfit() error {
+	version, err := kubeversion.Parse(r.Spec().Kubernetes)
+	if required := r.Scenario.Requires.Kubernetes; err == nil && !version.In(required) {
+		return site.Unsupported("it needs Kubernetes %s", required)
+	}
+	return err
 }
 
 // declaredTraits is nil unless a component brings the class under test.

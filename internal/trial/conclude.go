@@ -106,7 +106,7 @@ func (t *Trial) Close(ctx context.Context) (results.Trial, error) {
 	t.warn("storing the history", errors.Join(t.history.Err(), t.file.Close()))
 	t.result.WallSeconds = judge.Seconds(time.Since(t.began))
 	if err := errors.Join(left...); err != nil {
-		return t.result, fmt.Errorf("%s may be left behind; run wedge sweep: %s", t.request.Cluster, t.redact(err.Error()))
+		return t.result, fmt.Errorf("%s may be left behind; run `wedge sweep --provider %s` with this run's flags for it: %s", t.request.Cluster, t.result.Provider, t.redact(err.Error()))
 	}
 	return t.result, nil
 }

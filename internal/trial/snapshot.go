@@ -20,6 +20,7 @@ import (
 	"github.com/kubewedge/wedge/internal/guest/api"
 	"github.com/kubewedge/wedge/internal/history"
 	"github.com/kubewedge/wedge/internal/kubeversion"
+	"github.com/kubewedge/wedge/internal/scratch"
 )
 
 const (
@@ -123,11 +124,11 @@ func (s *snapshotter) kubectl(ctx context.Context, args ...string) ([]byte, erro
 	if err != nil {
 		return nil, err
 	}
-	cache, err := os.MkdirTemp("", "wedge-kubectl-")
+	cache, remove, err := scratch.Make()
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = os.RemoveAll(cache) }()
+	defer remove()
 	return binaries.Run(ctx, "", []string{"HOME=" + cache}, program,
 		append(args, "--kubeconfig", s.trial.cluster.Kubeconfig(), "--namespace", s.trial.faults.Namespace)...)
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
@@ -123,4 +124,13 @@ func All[Page, Options, Item any](ctx context.Context, pager Pager[Page, Options
 		all = append(all, items(page)...)
 	}
 	return all, nil
+}
+
+// SweepCommand is the one that looks in this account and region.
+func (a *Account) SweepCommand() string {
+	args := []string{"wedge", "sweep", "--provider", "eks", "--region", a.Region}
+	if a.Profile != "" {
+		args = append(args, "--profile", a.Profile)
+	}
+	return shellescape.QuoteCommand(args)
 }

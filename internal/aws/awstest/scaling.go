@@ -24,6 +24,17 @@ func (s *Server) AddGroup(name, zone string, size int32, labels map[string]strin
 	s.addGroup(name, &scalingGroup{desired: size, max: size + 1, model: Thing{Zone: zone, Tags: account.Tags{}}, labels: labels})
 }
 
+// RaiseGroupLimit makes room in a group for one more instance.
+func (s *Server) RaiseGroupLimit(name string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, group := range s.all("asg") {
+		if group.ID == name {
+			group.detail.(*scalingGroup).max++
+		}
+	}
+}
+
 func (s *Server) addGroup(name string, group *scalingGroup) {
 	group.model.Tags = group.model.Tags.With(tagGroup, name)
 	s.add(Thing{Kind: "asg", ID: name, detail: group})

@@ -60,6 +60,29 @@ func TestWhatACrashedRunBorrowedIsGivenBackFromTagsAlone(t *testing.T) {
 	g.Expect(server.Things()).To(Equal(things))
 }
 
+func TestGrowthThatIsNotTheRunsIsLeftAlone(t *testing.T) {
+	g, ctx := NewWithT(t), t.Context()
+	server := awstest.Start(t, awstest.Options{})
+	a, owner := server.Account(), account.Owner{Run: "crashed", Expires: time.Now()}
+	server.AddGroup("theirs", awstest.Zones[0], 1, nil)
+	describe := func() instance.Group {
+		group, err := instance.DescribeGroup(ctx, a, "theirs")
+		g.Expect(err).NotTo(HaveOccurred())
+		return group
+	}
+	original := describe().Instances[0]
+	g.Expect(describe().BorrowToGrow(ctx, a, owner)).To(Succeed())
+	added, err := describe().Grow(ctx, a)
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(instance.Borrow(ctx, a, owner, added, instance.NoteAdded)).To(Succeed())
+	server.RaiseGroupLimit("theirs")
+	autoscalers, err := describe().Grow(ctx, a)
+	g.Expect(err).NotTo(HaveOccurred())
+
+	g.Expect(site.Remove(ctx, a, "crashed")).To(Succeed())
+	g.Expect(describe().Instances).To(ConsistOf(original, autoscalers))
+}
+
 func TestDetachKeepsAGroupFromReplacingAnInstance(t *testing.T) {
 	g, ctx := NewWithT(t), t.Context()
 	server := awstest.Start(t, awstest.Options{Slow: true})

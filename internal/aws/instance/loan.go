@@ -29,6 +29,7 @@ const (
 
 	// These go on a group.
 	noteSize   = "wedge.dev/size-was"
+	noteGrown  = "wedge.dev/grown-by"
 	noteResume = "wedge.dev/resume"
 )
 
@@ -101,15 +102,31 @@ func shrink(ctx context.Context, a *account.Account, i Instance) (gone bool, err
 	if err != nil {
 		return false, err
 	}
+	if err := group.NoteShrunk(ctx, a); err != nil {
+		return false, err
+	}
 	return true, await(ctx, a, i.ID, ec2types.InstanceStateNameTerminated)
 }
 
 // Instances are given back side by side, and each must see the size that the last one left.
 var shrinking sync.Mutex
 
-// BorrowToGrow notes the group's size.
+// BorrowToGrow notes the group's size, and that it is about to grow by one.
 func (g Group) BorrowToGrow(ctx context.Context, a *account.Account, owner account.Owner) error {
-	return g.borrow(ctx, a, owner, noteSize, strconv.Itoa(g.Desired))
+	if err := g.borrow(ctx, a, owner, noteSize, strconv.Itoa(g.Desired)); err != nil {
+		return err
+	}
+	return g.note(ctx, a, account.Tags{noteGrown: strconv.Itoa(g.grown() + 1)})
+}
+
+// NoteShrunk notes that one instance of the surplus has been taken back.
+func (g Group) NoteShrunk(ctx context.Context, a *account.Account) error {
+	return g.note(ctx, a, account.Tags{noteGrown: strconv.Itoa(g.grown() - 1)})
+}
+
+func (g Group) grown() int {
+	by, _ := strconv.Atoi(g.Tags[noteGrown])
+	return by
 }
 
 // BorrowToSuspend notes which of the processes that SuspendHealing suspends are running.
@@ -121,25 +138,28 @@ func (g Group) BorrowToSuspend(ctx context.Context, a *account.Account, owner ac
 // borrow keeps the first note of each kind.
 func (g Group) borrow(ctx context.Context, a *account.Account, owner account.Owner, note, value string) error {
 	if borrower := g.Tags[account.TagBorrower]; borrower != "" && borrower != owner.Run {
-		return fmt.Errorf("the run %s has yet to give back the Auto Scaling group %s: wait for it, or run `wedge sweep --provider eks --run %[1]s`", borrower, g.Name)
+		return fmt.Errorf("the run %s has yet to give back the Auto Scaling group %s: wait for it, or run `%s --run %[1]s`", borrower, g.Name, a.SweepCommand())
 	}
 	if _, noted := g.Tags[note]; noted {
 		return nil
 	}
-	notes := owner.Tags(account.TagBorrower).With(note, value)
+	return g.note(ctx, a, owner.Tags(account.TagBorrower).With(note, value))
+}
+
+func (g Group) note(ctx context.Context, a *account.Account, notes account.Tags) error {
 	if _, err := a.AutoScaling.CreateOrUpdateTags(ctx, &autoscaling.CreateOrUpdateTagsInput{Tags: g.tagList(notes)}); err != nil {
 		return fmt.Errorf("noting the state of %s: %w", g.Name, err)
 	}
 	return nil
 }
 
-// Surplus is how much a borrowed group has grown.
+// Surplus is how much of a borrowed group's growth is the run's own, and not an autoscaler's.
 func (g Group) Surplus() int {
 	was, err := strconv.Atoi(g.Tags[noteSize])
 	if err != nil {
 		return 0
 	}
-	return g.Desired - was
+	return min(g.Desired-was, g.grown())
 }
 
 // BorrowedGroups lists the groups that any run has borrowed.
@@ -168,7 +188,7 @@ func GiveBackGroup(ctx context.Context, a *account.Account, name string) error {
 	}
 	notes := maps.Clone(g.Tags)
 	maps.DeleteFunc(notes, func(key, _ string) bool {
-		return !slices.Contains([]string{account.TagBorrower, account.TagExpires, noteSize, noteResume}, key)
+		return !slices.Contains([]string{account.TagBorrower, account.TagExpires, noteSize, noteGrown, noteResume}, key)
 	})
 	_, err = a.AutoScaling.DeleteTags(ctx, &autoscaling.DeleteTagsInput{Tags: g.tagList(notes)})
 	return err

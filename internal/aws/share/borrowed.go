@@ -182,7 +182,10 @@ func (f *borrowedFleet) letGo(ctx context.Context, machine instance.Instance) er
 			return err
 		}
 		if group.Tags[account.TagBorrower] == f.site.Run && group.Surplus() > 0 {
-			return instance.Detach(ctx, f.account, name, machine.ID)
+			if err := instance.Detach(ctx, f.account, name, machine.ID); err != nil {
+				return err
+			}
+			return group.NoteShrunk(ctx, f.account)
 		}
 	}
 	f.lost[machine.Zone]++

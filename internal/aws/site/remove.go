@@ -113,9 +113,9 @@ func remove(ctx context.Context, a *account.Account, kinds []kind, chosen func(R
 		err = listErr
 	}
 	if len(remains) == 0 {
-		return fmt.Errorf("some resources may remain in %s; run `wedge sweep --provider eks` to see: %w", a.Region, err)
+		return fmt.Errorf("some resources may remain in %s; run `%s` to see: %w", a.Region, a.SweepCommand(), err)
 	}
-	return fmt.Errorf("these remain in %s, and may cost money: %s\nonce the cause is gone, run `wedge sweep --provider eks --run %s`: %w", a.Region, names(remains), remains[0].Run, err)
+	return fmt.Errorf("these remain in %s, and may cost money: %s\nonce the cause is gone, run `%s --run %s`: %w", a.Region, names(remains), a.SweepCommand(), remains[0].Run, err)
 }
 
 func names(resources []Resource) string {

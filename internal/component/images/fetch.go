@@ -21,6 +21,7 @@ import (
 	"github.com/kubewedge/wedge/internal/binaries"
 	"github.com/kubewedge/wedge/internal/component/command"
 	"github.com/kubewedge/wedge/internal/image"
+	"github.com/kubewedge/wedge/internal/scratch"
 )
 
 const otherOrigins = "if it is not in a registry, list it under images with an engine or an archive"
@@ -43,11 +44,11 @@ func (s Store) fromRegistry(ctx context.Context, wanted, source string) (image.A
 }
 
 func (s Store) fromEngine(ctx context.Context, wanted string, engine Engine, source string) (image.Archive, error) {
-	work, err := os.MkdirTemp("", "wedge-image-")
+	work, remove, err := scratch.Make()
 	if err != nil {
 		return image.Archive{}, err
 	}
-	defer func() { _ = os.RemoveAll(work) }()
+	defer remove()
 	file := filepath.Join(work, "image.tar")
 	if _, err := command.Output(exec.CommandContext(ctx, string(engine), "save", "--output", file, "--", source)); err != nil {
 		return image.Archive{}, err

@@ -8,3 +8,4 @@ manifests: [manifests.yaml]
 images:
   - {name: wedge-remedy, builtin: wedge-remedy, args: ["--delay=${delay}"]}
 fastClock: true
+clusterWide: true

@@ -1,0 +1,49 @@
+// Package scratch makes temporary folders that a sweep can tell from a live run's.
+package scratch
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+)
+
+const (
+	prefix = "wedge-scratch-"
+	// The lock takes this name only once it is held, and dies with its process.
+	lockName = ".owner"
+)
+
+// Make returns a private folder, and the function that removes it.
+func Make() (dir string, remove func(), err error) {
+	if dir, err = os.MkdirTemp("", prefix); err != nil {
+		return "", nil, err
+	}
+	lock := flock.New(filepath.Join(dir, lockName+".new"))
+	remove = func() { _ = errors.Join(os.RemoveAll(dir), lock.Unlock()) }
+	if err := errors.Join(lock.Lock(), os.Rename(lock.Path(), filepath.Join(dir, lockName))); err != nil {
+		remove()
+		return "", nil, err
+	}
+	return dir, remove, nil
+}
+
+// Sweep removes the folders of processes that were killed.
+func Sweep() error {
+	entries, err := os.ReadDir(os.TempDir())
+	failures := []error{err}
+	for _, entry := range entries {
+		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), prefix) {
+			continue
+		}
+		dir := filepath.Join(os.TempDir(), entry.Name())
+		lock := flock.New(filepath.Join(dir, lockName), flock.SetFlag(os.O_RDONLY))
+		// A lock that cannot be opened is another user's, or not wedge's at all.
+		if free, _ := lock.TryLock(); free {
+			failures = append(failures, os.RemoveAll(dir), lock.Unlock())
+		}
+	}
+	return errors.Join(failures...)
+}

@@ -1,0 +1,25 @@
+package scratch
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	. "github.com/onsi/gomega"
+)
+
+func TestSweepRemovesOnlyAbandonedFolders(t *testing.T) {
+	g, top := NewWithT(t), t.TempDir()
+	t.Setenv("TMPDIR", top)
+	live, remove, err := Make()
+	g.Expect(err).NotTo(HaveOccurred())
+	abandoned, lookalike := filepath.Join(top, prefix+"1"), filepath.Join(top, prefix+"notes")
+	g.Expect(os.Mkdir(abandoned, 0o700)).To(Succeed())
+	g.Expect(os.Mkdir(lookalike, 0o700)).To(Succeed())
+	g.Expect(os.WriteFile(filepath.Join(abandoned, lockName), nil, 0o600)).To(Succeed())
+
+	g.Expect(Sweep()).To(Succeed())
+	g.Expect(filepath.Glob(filepath.Join(top, "*"))).To(ConsistOf(live, lookalike))
+	remove()
+	g.Expect(live).NotTo(BeAnExistingFile())
+}
