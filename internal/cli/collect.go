@@ -2,8 +2,11 @@ package cli
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -52,6 +55,9 @@ The bundle has no Secrets, ConfigMaps, logs, commands or environment values.`,
 }
 
 func writeBundle(cmd *cobra.Command, kubeconfig, contextName, path string) (warnings []string, err error) {
+	if err := mayOverwrite(path, collect.IsBundle); err != nil {
+		return nil, err
+	}
 	config, err := collect.Config(kubeconfig, contextName)
 	if err != nil {
 		return nil, err
@@ -65,4 +71,25 @@ func writeBundle(cmd *cobra.Command, kubeconfig, contextName, path string) (warn
 		note(cmd, "Warning: %s", report.Plain(warning))
 	}
 	return warnings, atomicfile.Write(path, bundle.Bytes(), 0o600)
+}
+
+// mayOverwrite fails if anything is at path but a file that the same command wrote.
+func mayOverwrite(path string, ours func(io.Reader) bool) error {
+	info, err := os.Lstat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if info.Mode().IsRegular() {
+		file, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if ours(file) {
+			return nil
+		}
+	}
+	return fmt.Errorf("%s exists, and this command did not write it: remove it, or name another file", path)
 }

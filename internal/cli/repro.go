@@ -106,6 +106,9 @@ func (f *reproFlags) find(cmd *cobra.Command, paths []string) (*dump.Dump, diagn
 }
 
 func (f *reproFlags) save(r *repro.Repro, text []byte) error {
+	if err := mayOverwrite(f.write, repro.IsRepro); err != nil {
+		return err
+	}
 	if err := atomicfile.Write(f.write, text, 0o644); err != nil {
 		return err
 	}

@@ -31,6 +31,7 @@ import (
 const (
 	pageSize       = 500
 	requestTimeout = time.Minute
+	folder         = "wedge-bundle/"
 )
 
 // Command is the one kubectl command that does nearly as well as Bundle.
@@ -59,7 +60,7 @@ func Bundle(ctx context.Context, config *rest.Config, out io.Writer) (warnings [
 	compressed := gzip.NewWriter(out)
 	archive := tar.NewWriter(compressed)
 	add := func(name string, data []byte) error {
-		if err := archive.WriteHeader(&tar.Header{Name: "wedge-bundle/" + name + ".json", Mode: 0o600, Size: int64(len(data)), ModTime: time.Now()}); err != nil {
+		if err := archive.WriteHeader(&tar.Header{Name: folder + name + ".json", Mode: 0o600, Size: int64(len(data)), ModTime: time.Now()}); err != nil {
 			return err
 		}
 		_, err := archive.Write(data)
@@ -85,6 +86,16 @@ func Bundle(ctx context.Context, config *rest.Config, out io.Writer) (warnings [
 		return nil, fmt.Errorf("nothing could be listed, so use credentials that may list across namespaces: %s", warnings[0])
 	}
 	return warnings, errors.Join(archive.Close(), compressed.Close())
+}
+
+// IsBundle reports whether a file starts like one that Bundle wrote.
+func IsBundle(file io.Reader) bool {
+	unpacked, err := gzip.NewReader(file)
+	if err != nil {
+		return false
+	}
+	first, err := tar.NewReader(unpacked).Next()
+	return err == nil && first.Name == folder+"version.json"
 }
 
 func serverVersion(ctx context.Context, config *rest.Config) ([]byte, error) {

@@ -71,6 +71,9 @@ func TestABundleIsSufficientAndHoldsNoSecret(t *testing.T) {
 	if err != nil || len(warnings) != 1 || !strings.Contains(warnings[0], "nodes were left out") {
 		t.Fatalf("got warnings %q and error %v", warnings, err)
 	}
+	if !collect.IsBundle(bytes.NewReader(bundle.Bytes())) {
+		t.Error("the bundle is not known for one")
+	}
 	unpacked, err := gzip.NewReader(bytes.NewReader(bundle.Bytes()))
 	if err != nil {
 		t.Fatal(err)

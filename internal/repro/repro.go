@@ -6,6 +6,7 @@ package repro
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -92,13 +93,22 @@ func (r *Repro) ExpectFixFrom(components ...string) {
 	s.Expect = append(s.Expect, scenarios.Expectation{With: components[0], Outcome: scenarios.Recovered, Within: unaided.After})
 }
 
+const credit = "Written by wedge repro, from "
+
+// IsRepro reports whether a file starts with the heading that YAML writes.
+func IsRepro(file io.Reader) bool {
+	const want = "# " + credit
+	start, err := io.ReadAll(io.LimitReader(file, int64(len(want))))
+	return err == nil && string(start) == want
+}
+
 // YAML is the scenario's file, with a heading that says how it was made.
 func (r *Repro) YAML() ([]byte, error) {
 	body, err := r.Scenario.YAML()
 	if err != nil {
 		return nil, fmt.Errorf("writing the scenario: %w", err)
 	}
-	lines := []string{"Written by wedge repro, from " + r.From + "."}
+	lines := []string{credit + r.From + "."}
 	if len(r.Taken) > 0 {
 		lines = append(lines, "As in the dump: "+strings.Join(r.Taken, ", ")+".")
 	}

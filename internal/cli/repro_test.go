@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"testing"
+
+	. "github.com/onsi/gomega"
+
+	"github.com/kubewedge/wedge/internal/exit"
+)
+
+const replicasDump = "../diagnose/testdata/rwo_replicas"
+
+func runQuietly(t *testing.T, args ...string) error {
+	root := Root()
+	root.SetArgs(args)
+	root.SetOut(io.Discard)
+	root.SetErr(io.Discard)
+	return root.ExecuteContext(t.Context())
+}
+
+func TestCollectAndReproOverwriteOnlyTheirOwnFiles(t *testing.T) {
+	g, dir := NewWithT(t), t.TempDir()
+	theirs, ours := filepath.Join(dir, "theirs"), filepath.Join(dir, "ours")
+	g.Expect(os.WriteFile(theirs, []byte("mine"), 0o600)).To(Succeed())
+	badUsage := And(MatchError(ContainSubstring("did not write it")), Not(MatchError(exit.NoAnswer)))
+	for _, path := range []string{theirs, dir} {
+		g.Expect(runQuietly(t, "collect", "--kubeconfig", filepath.Join(dir, "none"), "--out", path)).To(badUsage)
+		g.Expect(runQuietly(t, "repro", replicasDump, "--write", path)).To(badUsage)
+	}
+	g.Expect(os.ReadFile(theirs)).To(BeEquivalentTo("mine"))
+	for range 2 {
+		g.Expect(runQuietly(t, "repro", replicasDump, "--write", ours)).To(Succeed())
+	}
+}
