@@ -66,7 +66,9 @@ func (f *reproFlags) run(cmd *cobra.Command, paths []string) error {
 	for _, c := range s.components {
 		fixes = append(fixes, c.Name)
 	}
-	r.ExpectFixFrom(fixes...)
+	if err := r.ExpectFixFrom(fixes...); err != nil {
+		return exit.NoAnswer.With(fmt.Errorf("%w. To try the components anyway, use --write without --with, and give that file and --with to wedge run", err))
+	}
 	note(cmd, "Reproducing %s on Kubernetes %s.", r.From, version)
 	for _, line := range r.Notes {
 		note(cmd, "%s", line)

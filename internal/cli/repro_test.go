@@ -35,3 +35,15 @@ func TestCollectAndReproOverwriteOnlyTheirOwnFiles(t *testing.T) {
 		g.Expect(runQuietly(t, "repro", replicasDump, "--write", ours)).To(Succeed())
 	}
 }
+
+func TestAFixThatCannotBeProvedIsNoAnswer(t *testing.T) {
+	err := runQuietly(t, "repro", "../diagnose/testdata/node-loss_node-kept", "--with", "release-dead-node", "--write", "-")
+	g := NewWithT(t)
+	g.Expect(err).NotTo(HaveOccurred())
+
+	pinned := filepath.Join(t.TempDir(), "paste.txt")
+	g.Expect(os.WriteFile(pinned, []byte("Name: data\nNamespace: shop\nStorageClass: gp2\nStatus: Pending\nVolume:\n"+
+		"Annotations: volume.kubernetes.io/selected-node: gone\n$ kubectl get node gone\nError from server (NotFound): nodes \"gone\" not found\n"), 0o600)).To(Succeed())
+	g.Expect(runQuietly(t, "repro", pinned, "--with", "unpin-claims", "--write", "-")).To(
+		And(MatchError(exit.NoAnswer), MatchError(ContainSubstring("cannot prove a fix"))))
+}

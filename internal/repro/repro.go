@@ -82,15 +82,31 @@ func stock(s *scenarios.Scenario, version kubeversion.Version) (scenarios.Expect
 }
 
 // ExpectFixFrom makes the verdict fail unless the components mend the failure.
-// Otherwise they would pass by being no worse than stock Kubernetes.
-func (r *Repro) ExpectFixFrom(components ...string) {
-	s := r.Scenario
-	if len(components) == 0 || slices.ContainsFunc(s.Expect, func(e scenarios.Expectation) bool { return slices.Contains(components, e.With) }) {
-		return
+// Otherwise they would pass by being no worse than stock Kubernetes. It is an
+// error if no outcome could tell them from a component that does nothing.
+func (r *Repro) ExpectFixFrom(components ...string) error {
+	if len(components) == 0 {
+		return nil
 	}
-	// Where Kubernetes recovers by itself, a fix is sooner than that can be.
-	unaided, _ := stock(s, r.Kubernetes)
-	s.Expect = append(s.Expect, scenarios.Expectation{With: components[0], Outcome: scenarios.Recovered, Within: unaided.After})
+	s := r.Scenario
+	unaided, known := stock(s, r.Kubernetes)
+	var why string
+	switch {
+	case !known:
+		why = "it is not known whether the failure happens there"
+	case unaided.Outcome == scenarios.Unaffected:
+		why = "the failure does not happen there"
+	case unaided.Outcome == scenarios.Recovered && unaided.After == 0:
+		why = "it recovers without one, with no least time that a fix could beat"
+	}
+	if why != "" {
+		return fmt.Errorf("%s cannot prove a fix on Kubernetes %s: %s", r.From, r.Kubernetes, why)
+	}
+	if !slices.ContainsFunc(s.Expect, func(e scenarios.Expectation) bool { return slices.Contains(components, e.With) }) {
+		// Where Kubernetes recovers by itself, a fix is sooner than that can be.
+		s.Expect = append(s.Expect, scenarios.Expectation{With: components[0], Outcome: scenarios.Recovered, Within: unaided.After})
+	}
+	return nil
 }
 
 const credit = "Written by wedge repro, from "

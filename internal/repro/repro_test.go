@@ -137,9 +137,39 @@ func TestAFixMustBeatKubernetes(t *testing.T) {
 		if err != nil || dumped.String() != "1.34.3" {
 			t.Fatalf("got %v on %s", err, dumped)
 		}
-		r.ExpectFixFrom("mine")
+		if err := r.ExpectFixFrom("mine"); err != nil {
+			t.Fatal(err)
+		}
 		if _, s := written(t, r); !slices.Contains(s.Expect, scenarios.Expectation{With: "mine", Outcome: scenarios.Recovered, Within: within}) {
 			t.Errorf("%s expects %+v", name, s.Expect)
+		}
+	}
+}
+
+func TestNoFixIsProvedWhereDoingNothingWouldPass(t *testing.T) {
+	d := readText(t, customer)
+	finding := diagnose.Of(d).Findings[0]
+	for _, c := range []struct {
+		scenario, on, with string
+		proves             bool
+	}{
+		{"node-loss/stale-selected-node", "1.34.3", "mine", false},
+		{"node-loss/stale-selected-node", "1.34.3", "unpin-claims", false},
+		{"node-loss/out-of-service", "1.34.3", "mine", false},
+		{"node-loss/out-of-service", "1.22.4", "mine", true},
+		{"topology/missing-driver", "1.22.4", "mine", false},
+		{"topology/hostname-label", "1.28.0", "mine", false},
+	} {
+		finding.Scenarios = []string{c.scenario}
+		r, err := repro.Of(d, finding, version(c.on))
+		if err == nil {
+			err = r.ExpectFixFrom()
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := r.ExpectFixFrom(c.with); (err == nil) != c.proves {
+			t.Errorf("%+v got %v", c, err)
 		}
 	}
 }
