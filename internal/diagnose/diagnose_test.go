@@ -189,6 +189,35 @@ func TestAMissingNodeIsDeletedOnlyIfSomethingSaysSo(t *testing.T) {
 	expect(t, load(t, fmt.Sprintf("Error from server (NotFound): nodes %q not found", gone), nodeDeleted), "certain node-loss/node-deleted, exit 1")
 }
 
+func TestTheMountsOfTwoNodesInOneFolder(t *testing.T) {
+	const (
+		root1, root2 = "20 1 8:1 / / rw shared:1 - ext4 /dev/sda1 rw\n", "21 1 8:1 / / rw shared:1 - ext4 /dev/sda1 rw\n"
+		copied       = "90 80 8:16 / /rootfs/mnt/disks/d1 rw - ext4 /dev/sdb rw\n"
+		host, other  = "/proc/1/mountinfo:", "/proc/42/mountinfo:"
+	)
+	for _, c := range []struct {
+		files map[string]string
+		gist  string
+	}{
+		{map[string]string{"a.txt": host + root1, "b.txt": host + root2 + host + hostDisk + other + copied}, "exit 0"},
+		{map[string]string{"a.txt": host + root1 + other + copied, "b.txt": host + root2 + host + hostDisk}, "certain local-disk/leaked-mount, exit 1"},
+		{map[string]string{"a-host.mountinfo": root1, "b-host.mountinfo": root2 + hostDisk, "42.mountinfo": copied}, "exit 0"},
+		{map[string]string{"a.mountinfo": root1, "b.mountinfo": root2 + hostDisk}, "exit 0"},
+	} {
+		dir := t.TempDir()
+		for name, content := range c.files {
+			if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		d, err := dump.Read(t.Context(), nil, dir)
+		if err != nil {
+			t.Fatal(err)
+		}
+		expect(t, d, c.gist)
+	}
+}
+
 func TestTheFixSuitsTheVersion(t *testing.T) {
 	for version, want := range map[string]string{"v1.25.3": "kubectl delete node/", "v1.26.0": "kubectl taint node "} {
 		fix := diagnose.Of(load(t, "Server Version: "+version, nodeKept)).Findings[0].Fix[0]

@@ -20,9 +20,13 @@ type machine struct {
 	node string
 	// hostKnown is set if the host's own table is there, or was searched in vain.
 	hostKnown bool
+	// onHost holds the devices that the host has mounted. Where a folder mixes
+	// several hosts' tables, any of them could be a holder's, so all count.
+	onHost map[string]bool
 }
 
 // machines groups the mountinfo files by the node in their path, or else by folder.
+// With no node in its path, the output of one grep is a machine of its own.
 func (q *inquiry) machines() []machine {
 	var byPlace groups[dump.Mounts]
 	for _, mounts := range q.dump.Mounts {
@@ -32,18 +36,25 @@ func (q *inquiry) machines() []machine {
 		}
 		if node := q.nodeInPath(mounts.File); node != "" {
 			folder = node
+		} else if mounts.Searched {
+			folder = mounts.File
 		}
 		byPlace.add(mounts, folder)
 	}
 	var all []machine
 	for _, tables := range byPlace.all() {
-		m := machine{node: q.nodeInPath(tables[0].File)}
+		m := machine{node: q.nodeInPath(tables[0].File), onHost: map[string]bool{}}
 		host := slices.IndexFunc(tables, func(t dump.Mounts) bool { return t.Host })
 		if host < 0 && !tables[0].Searched {
 			host = slices.IndexFunc(tables, looksLikeHost)
 		}
 		m.hostKnown = host >= 0 || tables[0].Searched
 		for i, table := range tables {
+			if i == host || table.Host || table.PID == 0 && looksLikeHost(table) {
+				for _, mount := range table.Mounts {
+					m.onHost[mount.Device] = true
+				}
+			}
 			switch {
 			case i == host:
 				m.Host = table.Namespace
@@ -92,14 +103,10 @@ func (m machine) leaks() []hold {
 	if !m.hostKnown {
 		return nil
 	}
-	onHost := map[string]bool{}
-	for _, mount := range m.Host.Mounts {
-		onHost[mount.Device] = true
-	}
 	byDevice := map[string]*hold{}
 	for _, namespace := range m.Others {
 		for _, mount := range namespace.Mounts {
-			if !isDisk(mount) || onHost[mount.Device] {
+			if !isDisk(mount) || m.onHost[mount.Device] {
 				continue
 			}
 			if byDevice[mount.Device] == nil {
