@@ -31,10 +31,15 @@ var objects = map[string][]string{
 		`{"metadata": {"name": "pending", "namespace": "shop"}, "status": {"phase": "Pending"}}`,
 	},
 	"deployments":       {`{"metadata": {"name": "db", "namespace": "shop"}, "spec": {"template": {"spec": {"containers": [{"env": [{"value": "hunter2"}]}]}}}}`},
-	"persistentvolumes": {`{"metadata": {"name": "pv"}, "spec": {"mountOptions": ["password=hunter2"], "csi": {"driver": "d", "volumeAttributes": {"key": "hunter2"}}}}`},
+	"persistentvolumes": {`{"metadata": {"name": "pv"}, "spec": {"mountOptions": ["password=hunter2"], "csi": {"driver": "d", "volumeAttributes": {"key": "hunter2"}}}, "status": {"message": "secret=hunter2"}}`},
+	"volumeattachments": {`{"metadata": {"name": "va"}, "status": {"attachError": {"message": "token=hunter2"}, "detachError": {"message": "token=hunter2"}}}`},
 	"storageclasses":    {`{"metadata": {"name": "gluster"}, "parameters": {"restuserkey": "hunter2"}}`},
-	"events":            {`{"metadata": {"name": "e", "namespace": "shop"}, "involvedObject": {"kind": "Pod"}, "reason": "Unhealthy", "message": "hunter2"}`},
 	"csidrivers":        {`{"metadata": {"name": "d"}}`},
+	"events": {
+		`{"metadata": {"name": "e", "namespace": "shop"}, "involvedObject": {"kind": "Pod"}, "reason": "Unhealthy", "message": "hunter2"}`,
+		`{"metadata": {"name": "m", "namespace": "shop"}, "involvedObject": {"kind": "Pod"}, "reason": "FailedMount",
+		  "message": "Mounting arguments: -t cifs -o username=me,password=a,,hunter2,vers=3.0 //server/share /mnt"}`,
+	},
 }
 
 // serve plays an old API server that gives one object a page, and forbids nodes.
@@ -89,6 +94,9 @@ func TestABundleIsSufficientAndHoldsNoSecret(t *testing.T) {
 	pods := d.State.Pods
 	if len(pods) != 2 || pods["shop/pending"] == nil || len(pods["shop/db"].Spec.Volumes) != 1 || len(d.State.Drivers) != 1 || d.Version() != "1.17.5" {
 		t.Errorf("got %+v on %s", d.State, d.Version())
+	}
+	if got := d.State.Events["shop/m"].Message; got != "Mounting arguments: -t cifs -o username=me,password=REDACTED //server/share /mnt" {
+		t.Errorf("the failed mount says %q", got)
 	}
 	for _, kind := range state.Kinds {
 		if d.Has(kind.Name) == (kind.Name == "Node") {

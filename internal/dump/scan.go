@@ -116,8 +116,8 @@ func (s *scanner) remark(text string) error {
 	if found := nodeNotFound.FindStringSubmatch(text); found != nil {
 		s.dump.NotFound[found[1]] = true
 	}
-	if len(s.dump.Refusals) < maxRefusals && refusal.MatchString(text) && !slices.Contains(s.dump.Refusals, text) {
-		s.dump.Refusals = append(s.dump.Refusals, text)
+	if len(s.dump.Refusals) < maxRefusals && refusal.MatchString(text) && !slices.Contains(s.dump.Refusals, mask(text)) {
+		s.dump.Refusals = append(s.dump.Refusals, mask(text))
 	}
 	if command.MatchString(text) || text == "Events:" {
 		if err := s.adoptLoose(); err != nil {

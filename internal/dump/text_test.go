@@ -108,6 +108,25 @@ func TestNodesThatWerePickedAreNotAllNodes(t *testing.T) {
 	}
 }
 
+func TestCredentialsInMessagesAreMasked(t *testing.T) {
+	said := func(message string) string {
+		return read(t, "  Warning  FailedMount  5m  kubelet  "+message+"\n").State.Events.Sorted()[0].Message
+	}
+	for _, message := range []string{
+		"-o name=admin,secret=hunter2", "-o user=me%hunter2", `PASSWORD="a hunter2"`, "rbd map --key=hunter2", "--password hunter2",
+		`{"accessKey": "hunter2"}`, "map[token:hunter2]", "password: hunter2", "https://me:hunter2@host/path",
+	} {
+		if got := said(message); strings.Contains(got, "hunter2") {
+			t.Errorf("%q became %q", message, got)
+		}
+	}
+	for _, message := range []string{`MountVolume.SetUp failed for volume "token" : secret "api-key" not found`, "failed to fetch token: timed out"} {
+		if got := said(message); got != message {
+			t.Errorf("%q became %q", message, got)
+		}
+	}
+}
+
 const mountinfo = "812 790 8:16 / /rootfs/mnt/disks/ssd\\0401 rw,relatime - ext4 /dev/sdb rw\n"
 
 func TestWhoseMountsTheyAre(t *testing.T) {
