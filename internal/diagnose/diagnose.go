@@ -11,6 +11,7 @@ import (
 	"github.com/kubewedge/wedge/internal/dump"
 	"github.com/kubewedge/wedge/internal/exit"
 	"github.com/kubewedge/wedge/internal/failure"
+	"github.com/kubewedge/wedge/internal/kubeversion"
 	"github.com/kubewedge/wedge/internal/state"
 )
 
@@ -109,6 +110,7 @@ func (d *Diagnosis) Code() exit.Code {
 type inquiry struct {
 	*failure.Cluster
 	dump           *dump.Dump
+	version        string
 	census         census
 	findings       []Finding
 	explained      map[*corev1.Pod]bool
@@ -120,7 +122,7 @@ type inquiry struct {
 // Of diagnoses a dump.
 func Of(d *dump.Dump) *Diagnosis {
 	objects := d.State
-	q := &inquiry{Cluster: failure.Join(&objects), dump: d, explained: map[*corev1.Pod]bool{}}
+	q := &inquiry{Cluster: failure.Join(&objects), dump: d, version: d.Version(), explained: map[*corev1.Pod]bool{}}
 	q.census = q.takeCensus()
 
 	// Equally sure findings keep this order. A lost node comes before the zone that it
@@ -140,7 +142,7 @@ func Of(d *dump.Dump) *Diagnosis {
 
 	slices.SortStableFunc(q.findings, func(a, b Finding) int { return cmp.Compare(a.rank(), b.rank()) })
 	diagnosis := &Diagnosis{
-		Findings: append([]Finding{}, q.findings...), Kubernetes: d.Version(), Read: map[string]int{}, Lacks: []string{},
+		Findings: append([]Finding{}, q.findings...), Kubernetes: q.version, Read: map[string]int{}, Lacks: []string{},
 		Warnings: append(append([]string{}, d.Warnings...), q.warnings...),
 	}
 	diagnosis.Unexplained, diagnosis.NotStorage = q.others()
@@ -152,6 +154,12 @@ func Of(d *dump.Dump) *Diagnosis {
 		}
 	}
 	return diagnosis
+}
+
+// mayRun reports whether the cluster's version is in a range, or is unknown.
+func (q *inquiry) mayRun(versions string) bool {
+	version, err := kubeversion.Parse(q.version)
+	return err != nil || version.In(versions)
 }
 
 func (q *inquiry) add(match failure.Match, finding Finding) {

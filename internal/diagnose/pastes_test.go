@@ -55,6 +55,7 @@ var (
 	waited  = func(age string) string {
 		return describedPod("web", "n1/10.0.0.1", "Pending", fmt.Sprintf(exclusive, age))
 	}
+	starting = describedPod("web", "n1/10.0.0.1", "Pending", "")
 )
 
 var pastes = []struct{ name, text, gist string }{
@@ -71,6 +72,8 @@ var pastes = []struct{ name, text, gist string }{
 
 	{"a conflict, and no volume", refused("0/2 nodes are available: 2 node(s) had volume node affinity conflict."), "possible topology/wrong-zone, exit 3"},
 	{"a conflict, and no driver", refused("0/2 nodes are available: 2 node(s) had volume node affinity conflict.") + bound + inTree + cluster, "certain topology/missing-driver, exit 1"},
+	{"an in-tree volume, which has no attachment", "Server Version: v1.22.4\n" + starting + bound + inTree + cluster, "unexplained, exit 0"},
+	{"a migrated volume, without its attachment", "Server Version: v1.23.0\n" + starting + bound + inTree + cluster, "unexplained, exit 3"},
 	{"a full zone", refused("0/2 nodes are available: 1 Insufficient cpu, 1 node(s) had volume node affinity conflict.") + bound + inTree + cluster, "not storage, exit 0"},
 	{"too little CPU", refused("0/2 nodes are available: 2 Insufficient cpu."), "not storage, exit 0"},
 	{"a bad image", "web 0/1 ImagePullBackOff 0 5m\n", "not storage, exit 0"},

@@ -102,8 +102,23 @@ func (q *inquiry) missingFor(pod *corev1.Pod) []string {
 	return distinct(missing)
 }
 
+// needsAttachment reports whether a volume would have a VolumeAttachment. An
+// in-tree one has none before the release that migrates it to CSI by default.
 func (q *inquiry) needsAttachment(use failure.Use) bool {
-	return use.Volume != nil && attaches(q.State, use.Volume)
+	if use.Volume == nil {
+		return false
+	}
+	switch spec := &use.Volume.Spec; {
+	case spec.CSI != nil:
+		return attaches(q.State, use.Volume)
+	case spec.Cinder != nil:
+		return q.mayRun(">=1.21")
+	case spec.AWSElasticBlockStore != nil, spec.GCEPersistentDisk != nil, spec.AzureDisk != nil:
+		return q.mayRun(">=1.23")
+	case spec.VsphereVolume != nil:
+		return q.mayRun(">=1.25")
+	}
+	return false
 }
 
 func fetch(resources []string) []string {
