@@ -227,6 +227,21 @@ func TestTheFixSuitsTheVersion(t *testing.T) {
 	}
 }
 
+func TestTheSchedulerIsBlamedOnlyOnVersionsWithItsBug(t *testing.T) {
+	paste := refused(`nodeinfo not found for node name "short"`) + bound + strings.NewReplacer(
+		"topology.kubernetes.io/zone in [a]", "kubernetes.io/hostname in [short]", "topology.kubernetes.io/zone=a", "kubernetes.io/hostname=short",
+		"AWSElasticBlockStore", "LocalVolume").Replace(inTree+cluster)
+	for version, want := range map[string]string{
+		"v1.26.9": "unexplained, exit 0",
+		"v1.28.0": "likely topology/hostname-label, exit 1",
+		"unknown": "likely topology/hostname-label, exit 1",
+		"v1.30.3": "certain topology/hostname-label, exit 1",
+		"v1.31.4": "unexplained, exit 0",
+	} {
+		t.Run(version, func(t *testing.T) { expect(t, load(t, "Server Version: "+version+"\n"+paste), want) })
+	}
+}
+
 func TestNamesNeverReachAShellAsCode(t *testing.T) {
 	for _, name := range []string{"x; reboot", "$(reboot)", "--all", "x\ny"} {
 		d := load(t, fmt.Sprintf(`{"kind": "Pod", "metadata": {"name": %q, "namespace": %[1]q}, "status": {"phase": "Failed", "reason": "NodeAffinity"}}`, name))

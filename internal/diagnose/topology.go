@@ -12,6 +12,13 @@ import (
 
 const avoidEditingAffinity = "Changing the volume's affinity or a node's zone label does not move the disk: the pod is scheduled, and the attach fails instead."
 
+// The scheduler took hostname labels for node names from 1.27. The catalogue
+// has seen that in some releases, and the fix in 1.31.4.
+const (
+	hostnameBugPossible = ">=1.27 <1.31.4"
+	hostnameBugSeen     = "1.29.0 - 1.29.4 || 1.30.0 - 1.30.3"
+)
+
 func (q *inquiry) topology() {
 	for _, match := range failure.VolumesInDifferentZones.In(q.Cluster) {
 		q.add(match, twoZones(match))
@@ -28,10 +35,10 @@ func (q *inquiry) topology() {
 	// One scheduler bug is behind every node whose label does match its volumes.
 	var byCause groups[failure.Match]
 	for _, match := range failure.HostnameLabelMismatch.In(q.Cluster) {
-		if len(q.NodesFor(match.Volumes[0])) > 0 {
-			byCause.add(match)
-		} else {
+		if len(q.NodesFor(match.Volumes[0])) == 0 {
 			byCause.add(match, match.Node)
+		} else if q.mayRun(hostnameBugPossible) {
+			byCause.add(match)
 		}
 	}
 	for _, group := range byCause.all() {
@@ -157,6 +164,8 @@ func (q *inquiry) hostnameLabel(match failure.Match) Finding {
 			Do:           "Publish the volume again with the node's real hostname label in its affinity, and bind the claim to it.",
 			Precondition: "The volume's reclaim policy is Retain.",
 		}}
+	} else if q.version == "" || !q.mayRun(hostnameBugSeen) {
+		finding.Certainty = Likely
 	}
 	return finding
 }

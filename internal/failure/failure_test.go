@@ -101,6 +101,8 @@ var cases = []struct {
 	{"an in-tree volume", inTree, "migratedVolumeWithoutDriver", conflict},
 	{"an in-tree volume with its driver", func(w *world) { inTree(w); w.Nodes["a-2"].Labels["topology.ebs.csi.aws.com/zone"] = "a" }, "", ""},
 	{"a hostname that is no node's name", func(w *world) { otherHostname(w, `nodeinfo not found for node name "short"`) }, "hostnameLabelMismatch", "nodeinfo"},
+	{"such a node, and no word from the scheduler", func(w *world) { otherHostname(w, "") }, "", ""},
+	{"such a node, and a missing claim", func(w *world) { otherHostname(w, `0/3 nodes are available: persistentvolumeclaim "logs" not found.`) }, "", ""},
 	{"such a node is merely full", func(w *world) { otherHostname(w, "0/3 nodes are available: 1 Insufficient memory.") }, "", ""},
 	{"nodeName with a late claim", func(w *world) { w.unbind(); w.pod("new", "a-1", corev1.PodPending, "data") }, "nodeNameBypass", ""},
 	{"nodeName with an immediate claim", func(w *world) {

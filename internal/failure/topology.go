@@ -137,8 +137,8 @@ func (c *Cluster) conflictsWithin(volume *corev1.PersistentVolume, message strin
 // Crowded reports whether the scheduler's message rules out some node for the other pods on it.
 func Crowded(message string) bool { return crowded.MatchString(message) }
 
-// filterVerdict matches the reasons that the scheduler gives for a node it has looked at.
-var filterVerdict = regexp.MustCompile(`Insufficient |Too many pods|unbound|ReadWriteOncePod|node\(s\) (had|were|exceed|didn't (match|have|find))`)
+// otherVerdict matches the scheduler's complaints about a claim or a volume, and about a node that it has looked at.
+var otherVerdict = regexp.MustCompile(`(?i:persistentvolume(claim)?) "|Insufficient |Too many pods|unbound|ReadWriteOncePod|node\(s\) (had|were|exceed|didn't (match|have|find))`)
 
 func (c *Cluster) unreachableHost(pod *corev1.Pod, volume *corev1.PersistentVolume, hostnames []string, message string) (conflict, bool) {
 	nodes := c.NodesFor(volume)
@@ -151,7 +151,7 @@ func (c *Cluster) unreachableHost(pod *corev1.Pod, volume *corev1.PersistentVolu
 	// Some schedulers take the label's values for node names, and so look at no
 	// node at all. One that has found fault with a node does not have that bug.
 	node := nodes[0]
-	overlooked := !slices.Contains(hostnames, node.Name) && admits(node, pod) && Selects(pod, node) && !filterVerdict.MatchString(message)
+	overlooked := !slices.Contains(hostnames, node.Name) && admits(node, pod) && Selects(pod, node) && message != "" && !otherVerdict.MatchString(message)
 	return conflict{obstacle: hostnameDiffers, cause: node.Name, node: node.Name}, overlooked
 }
 
