@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
@@ -71,11 +72,14 @@ func (q *inquiry) believe(match failure.Match) (Certainty, bool) {
 	switch {
 	case !match.FromAbsence, q.census.removed[match.Node], q.census.counted:
 		return Certain, true
-	case q.census.whole:
+	// Some Nodes, pasted without their command, look like all. Only a pod in trouble is a reason to doubt the rest.
+	case q.census.whole && (len(match.Stuck) > 0 || slices.ContainsFunc(match.Holders, terminating)):
 		return Likely, true
 	}
 	return "", false
 }
+
+func terminating(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil }
 
 // confirmGone is the command that makes a likely absence certain.
 func confirmGone(certainty Certainty, node string) []string {

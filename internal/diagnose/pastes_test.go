@@ -43,6 +43,9 @@ const (
 	inTree    = "Name: pv\nLabels: <none>\nStatus: Bound\nClaim: shop/data\nReclaim Policy: Delete\nAccess Modes: RWO\nNode Affinity:\nTerm 0: topology.kubernetes.io/zone in [a]\nSource:\nType: AWSElasticBlockStore (a disk)\nVolumeID: vol-1\n"
 	bystander = "Name: other\nNamespace: shop\nNode: n1/10.0.0.1\nStatus: Running\n"
 
+	attachment = `{"kind": "VolumeAttachment", "metadata": {"name": "va"}, "spec": {"nodeName": "n3", "source": {"persistentVolumeName": "pv"}}, "status": {"attached": true}}` + "\n"
+	notFound   = "$ kubectl get node n3\nError from server (NotFound): nodes \"n3\" not found\n"
+
 	hostMounts = "$ cat /proc/1/mountinfo\n20 1 8:1 / / rw shared:1 - ext4 /dev/sda1 rw\n"
 	hostDisk   = "30 20 8:16 / /mnt/disks/d1 rw shared:2 - ext4 /dev/sdb rw\n"
 	holder     = "$ cat /proc/42/mountinfo\n90 80 8:16 / /rootfs/mnt/disks/d1 rw - ext4 /dev/sdb rw\n"
@@ -64,6 +67,9 @@ var pastes = []struct{ name, text, gist string }{
 	{"an in-tree volume on a deleted node", waited("2m") + bound + inTree + cluster, "likely node-loss/node-deleted, exit 1"},
 	{"a finished move, and a stale annotation", describedPod("web", "n1/10.0.0.1", "Running", fmt.Sprintf(exclusive, "5m")) + bound + inTree + cluster, "exit 0"},
 	{"the events of a finished move", fmt.Sprintf(exclusive, "5m") + "\n  Normal  Started  4m  kubelet  Started container web\n", "exit 0"},
+	{"an attachment to a node that was not pasted", attachment + cluster, "exit 0"},
+	{"an attachment to a node that is not found", attachment + cluster + notFound, "certain node-loss/node-deleted, exit 1"},
+	{"a claim pinned to a node that was not pasted", fmt.Sprintf(claim, "Pending", "") + cluster, "exit 0"},
 	{"a message alone", `Waiting for detach for volume "pv" Volume is already used by pod(s) web-1`, "possible rwo/replicas, exit 3"},
 	{"a pinned claim, and all nodes", refused("0/2 nodes are available: 2 node(s) didn't find available persistent volumes to bind.") + fmt.Sprintf(claim, "Pending", "") + cluster,
 		"certain node-loss/stale-selected-node, exit 1"},
