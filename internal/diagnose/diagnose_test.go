@@ -311,4 +311,20 @@ func TestExposure(t *testing.T) {
 	if one := exposed(load(t, without(text(t, nodeKept), "PersistentVolume")))["topology/missing-driver"]; !one.Touches {
 		t.Errorf("a dump without volumes ruled out %+v", one)
 	}
+	for name, d := range map[string]*dump.Dump{
+		"a damaged dump":       load(t, `{"kind": "PersistentVolumeList", "items": [{"metadata": {"na`, nodeKept),
+		"an absent volume":     load(t, bound, nodeKept),
+		"one described volume": load(t, inTree),
+	} {
+		for _, one := range exposed(d) {
+			if !one.Touches {
+				t.Errorf("%s ruled out %+v", name, one)
+			}
+		}
+	}
+	const labels = "labels/stale-watch"
+	pod := `{"kind": "Pod", "metadata": {"name": "web"}, "status": {"phase": "Running"}}`
+	if described, listed := exposed(load(t, bystander))[labels], exposed(load(t, pod))[labels]; !described.Touches || listed.Touches {
+		t.Errorf("a described pod gave %+v, and a whole one %+v", described, listed)
+	}
 }

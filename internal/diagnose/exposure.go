@@ -92,6 +92,7 @@ func Exposure(d *dump.Dump, all []*scenarios.Scenario) []Exposed {
 	for _, scenario := range scenarios.Catalogue() {
 		builtIn[scenario.Name] = true
 	}
+	partial := whyPartial(d, cluster)
 	var exposed []Exposed
 	for _, scenario := range all {
 		i := slices.IndexFunc(exposures, func(e exposure) bool {
@@ -107,13 +108,40 @@ func Exposure(d *dump.Dump, all []*scenarios.Scenario) []Exposed {
 		one := Exposed{Scenario: scenario.Name, Touches: true, Reason: "the cluster has " + exposures[i].what, Objects: found[i]}
 		if len(one.Objects) == 0 {
 			one.Touches, one.Reason = false, "the cluster has no "+exposures[i].what
-			if lacking := slices.DeleteFunc(slices.Clone(exposures[i].kinds), d.HasInFull); len(lacking) > 0 {
-				one.Touches, one.Reason = true, "the dump cannot rule it out without every "+strings.Join(lacking, " and ")
+			least, form := dump.Described, ""
+			// `kubectl describe` shows a pod's selector, but no affinity.
+			if scenario.Family() == "labels" {
+				least, form = dump.Whole, " as YAML or JSON"
+			}
+			lacking := slices.DeleteFunc(slices.Clone(exposures[i].kinds), func(kind string) bool { return d.HasInDetail(kind, least) })
+			if len(lacking) > 0 {
+				one.Touches, one.Reason = true, "the dump cannot rule it out without every "+strings.Join(lacking, " and ")+form
+			} else if partial != "" {
+				one.Touches, one.Reason = true, "the dump cannot rule it out, because "+partial
 			}
 		}
 		exposed = append(exposed, one)
 	}
 	return exposed
+}
+
+// whyPartial gives a sign that a dump holds only some of its cluster's objects, if there is one.
+func whyPartial(d *dump.Dump, c *failure.Cluster) string {
+	if len(d.Warnings) > 0 {
+		return "some of it could not be read"
+	}
+	for _, claim := range c.Claims {
+		if failure.Bound(claim) && c.Volumes[claim.Spec.VolumeName] == nil {
+			return "it lacks the volume of a bound claim"
+		}
+	}
+	for _, volume := range c.Volumes {
+		// People describe the volume that is in trouble, and list the rest.
+		if use := c.UseOf(volume.Name); use.Key != "" && use.Claim == nil && d.DetailOf(volume) == dump.Described {
+			return "it lacks the claim of a described volume"
+		}
+	}
+	return ""
 }
 
 func movable(c *failure.Cluster, volume *corev1.PersistentVolume) bool {

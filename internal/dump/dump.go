@@ -69,10 +69,10 @@ func (d *Dump) DetailOf(object state.Object) Detail {
 // Has reports whether the input holds objects of a kind, or says that there are none.
 func (d *Dump) Has(kind string) bool { return d.listed[kind] }
 
-// HasInFull is Has for a kind whose objects all came with more than a row of a table.
-func (d *Dump) HasInFull(name string) bool {
+// HasInDetail is Has for a kind whose objects all came with at least this much detail.
+func (d *Dump) HasInDetail(name string, least Detail) bool {
 	kind, _ := state.KindNamed(name)
-	return d.Has(name) && !slices.ContainsFunc(kind.Objects(&d.State), func(object state.Object) bool { return d.DetailOf(object) <= Row })
+	return d.Has(name) && !slices.ContainsFunc(kind.Objects(&d.State), func(object state.Object) bool { return d.DetailOf(object) < least })
 }
 
 // Version is the API server's, or else the newest kubelet's, without a vendor's suffix. It may be empty.
