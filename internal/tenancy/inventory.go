@@ -61,6 +61,7 @@ func (h *Host) List(ctx context.Context) ([]infra.Listing, error) {
 			found[n.Cluster] = infra.Listing{Name: n.Cluster, Run: n.Run}
 		}
 	}
+	leases := map[string]lease{}
 	for _, o := range objects {
 		name := o.Labels[infra.LabelCluster]
 		listing := found[name]
@@ -69,9 +70,25 @@ func (h *Host) List(ctx context.Context) ([]infra.Listing, error) {
 			listing.Created = o.CreationTimestamp.Time
 		}
 		if l, ok := leaseOn(&o); ok {
-			listing.Kubernetes, listing.Kept, listing.InUse = l.Kubernetes, l.Kept, l.held()
+			leases[name] = l
 		}
 		found[name] = listing
+	}
+	for name, listing := range found {
+		l, ok := leases[name]
+		if !ok {
+			// A share makes its namespace first, but may have opened just after namespaces were listed.
+			namespace, err := h.client.CoreV1().Namespaces().Get(ctx, namespaceOf(name), metav1.GetOptions{})
+			if err == nil {
+				l, ok = leaseOn(namespace)
+			} else if !apierrors.IsNotFound(err) {
+				return nil, fmt.Errorf("reading the lease of %s: %w", name, err)
+			}
+		}
+		if ok {
+			listing.Kubernetes, listing.Kept, listing.InUse = l.Kubernetes, l.Kept, l.held()
+			found[name] = listing
+		}
 	}
 	return slices.SortedFunc(maps.Values(found), func(a, b infra.Listing) int { return cmp.Compare(a.Name, b.Name) }), nil
 }

@@ -63,6 +63,16 @@ func TestUndoRestoresTheFirstStateAndKeepsOthersChanges(t *testing.T) {
 	))
 }
 
+func TestAShareThatOpensDuringAListIsInUse(t *testing.T) {
+	g := NewWithT(t)
+	// The fake discovers no kinds, so List meets the note on the node without having seen the namespace.
+	live := shareWith(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "wedge-one", Annotations: newLease(infra.Spec{}).annotations()}})
+	for s, inUse := range map[*Share]bool{live: true, shareWith(): false} {
+		g.Expect(s.WillLabel(t.Context(), "n", "tier")).To(Succeed())
+		g.Expect(s.host.List(t.Context())).To(ConsistOf(infra.Listing{Name: "one", Run: "run", InUse: inUse}))
+	}
+}
+
 func TestLeaseOfAnotherHostIsHeldUntilItRunsOut(t *testing.T) {
 	g := NewWithT(t)
 	g.Expect(lease{Host: "elsewhere", PID: 1 << 30, Renewed: time.Now()}.held()).To(BeTrue())
