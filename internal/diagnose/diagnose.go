@@ -75,6 +75,10 @@ const (
 	Possible Certainty = "possible"
 )
 
+// Undecided reports whether the first scenario is only one of the causes that fit.
+// What they all lead to, such as a rejection, may still be certain.
+func (f Finding) Undecided() bool { return f.Certainty == Possible || len(f.Candidates) > 1 }
+
 // rank puts what holds pods up before what is only lying in wait.
 func (f Finding) rank() int {
 	rank := slices.Index([]Certainty{Certain, Likely}, f.Certainty)

@@ -242,6 +242,16 @@ func TestTheSchedulerIsBlamedOnlyOnVersionsWithItsBug(t *testing.T) {
 	}
 }
 
+func TestARejectionIsPreventedOnlyIfOneCauseFits(t *testing.T) {
+	const version = "Server Version: v1.34.3\n"
+	ran := strings.Replace(describedPod("web", "n1/10.0.0.1", "Failed", "  Normal  Started  9m  kubelet  Started container web"), "Volumes:", "Reason: NodeAffinity\nVolumes:", 1)
+	for paste, steps := range map[string]int{"web 0/1 NodeAffinity 0 5m\n": 1, ran: 2} {
+		if f := diagnose.Of(load(t, version+paste)).Findings[0]; len(f.Fix) != steps || f.Undecided() != (steps == 1) {
+			t.Errorf("%q gave %+v", paste, f)
+		}
+	}
+}
+
 func TestNamesNeverReachAShellAsCode(t *testing.T) {
 	for _, name := range []string{"x; reboot", "$(reboot)", "--all", "x\ny"} {
 		d := load(t, fmt.Sprintf(`{"kind": "Pod", "metadata": {"name": %q, "namespace": %[1]q}, "status": {"phase": "Failed", "reason": "NodeAffinity"}}`, name))

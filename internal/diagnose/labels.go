@@ -115,8 +115,8 @@ func (q *inquiry) rejectedPods() {
 		for _, way := range ways {
 			finding.Scenarios, finding.Candidates = append(finding.Scenarios, way.scenarios...), append(finding.Candidates, way.story)
 		}
-		finding.Fix = append(finding.Fix, Step{Do: ways[0].prevent})
 		if len(ways) == 1 {
+			finding.Fix = append(finding.Fix, Step{Do: ways[0].prevent})
 			finding.Cause, finding.Candidates = finding.Cause+" "+ways[0].story, nil
 		} else {
 			finding.Decide = append(onEach(match.Stuck[:1], "describe", "pod"), kubectl("", "get", "nodes", "--show-labels"))

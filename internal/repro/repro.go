@@ -41,7 +41,7 @@ func Of(d *dump.Dump, finding diagnose.Finding, version kubeversion.Version) (*R
 	}
 	s := candidates[max(slices.IndexFunc(candidates, shows), 0)]
 	r := &Repro{Scenario: s, From: s.Name, Kubernetes: version}
-	if finding.Certainty == diagnose.Possible {
+	if finding.Undecided() {
 		r.note("The dump fits several causes, and this is only one of them.")
 	}
 	r.adapt(shapeOf(d, finding))

@@ -124,6 +124,14 @@ func TestAScenarioIsChosenThatShowsOnTheVersion(t *testing.T) {
 	}
 }
 
+func TestOneOfSeveralCausesIsSaidToBeSo(t *testing.T) {
+	d := readText(t, "web 0/1 MatchNodeSelector 0 5m\n")
+	r, err := repro.Of(d, diagnose.Of(d).Findings[0], version("1.17.5"))
+	if err != nil || !strings.Contains(fmt.Sprint(r.Notes), "several causes") {
+		t.Errorf("got %+v and %v", r, err)
+	}
+}
+
 func TestAFixMustBeatKubernetes(t *testing.T) {
 	for name, within := range map[string]time.Duration{"node-loss_node-deleted": 6 * time.Minute, "node-loss_node-kept": 0} {
 		text, err := os.ReadFile(filepath.Join(sample(t, name), "objects.yaml"))

@@ -68,8 +68,11 @@ func noFinding(d *diagnose.Diagnosis) string {
 }
 
 func title(finding diagnose.Finding) string {
-	if finding.Certainty == diagnose.Possible {
+	switch {
+	case finding.Certainty == diagnose.Possible:
 		return "cause undecided"
+	case finding.Undecided():
+		return "a failure with several possible causes"
 	}
 	return finding.Scenarios[0]
 }

@@ -42,6 +42,15 @@ func TestAReplyHasEveryPart(t *testing.T) {
 	}
 }
 
+func TestNoHeadingPicksOneOfSeveralCauses(t *testing.T) {
+	finding := diagnose.Finding{Scenarios: []string{"labels/stale-watch", "labels/startup-race"}, Certainty: diagnose.Certain, Candidates: []string{"This.", "That."}}
+	var out strings.Builder
+	err := reply.Markdown(&out, &diagnose.Diagnosis{Findings: []diagnose.Finding{finding}})
+	if heading, _, _ := strings.Cut(out.String(), "\n"); err != nil || !strings.Contains(heading, "several possible causes") {
+		t.Errorf("got %q and %v", heading, err)
+	}
+}
+
 func TestADumpCannotWriteMarkdown(t *testing.T) {
 	got := render(t, reply.Markdown, hostile)
 	for _, code := range []string{"(?s)\n````\n.*?\n````\n", "```` ``` ````", "`[^`\n]+`"} {
