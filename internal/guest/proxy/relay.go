@@ -21,6 +21,8 @@ type relay struct {
 	direct *kubeconfig.Config
 	holds  *holds
 	server *http.Server
+	// listener is closed directly, since the server knows it only once it has begun to serve.
+	listener net.Listener
 
 	mu         sync.Mutex
 	transports map[string]*http.Transport // by client certificate; "" is for tokens
@@ -40,7 +42,7 @@ func openRelay(r route, holds *holds) (*relay, error) {
 		return nil, err
 	}
 	r.Address = listener.Addr().String()
-	relay := &relay{route: r, direct: direct, holds: holds, transports: map[string]*http.Transport{}}
+	relay := &relay{route: r, direct: direct, holds: holds, listener: listener, transports: map[string]*http.Transport{}}
 	relay.server = &http.Server{
 		Handler:   relay,
 		TLSConfig: &tls.Config{Certificates: []tls.Certificate{certificate}, ClientAuth: tls.RequestClientCert},
@@ -57,6 +59,7 @@ func openRelay(r route, holds *holds) (*relay, error) {
 
 func (r *relay) close() {
 	r.server.Close()
+	r.listener.Close()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, transport := range r.transports {
