@@ -41,13 +41,13 @@ func (l lab) bench(ctx context.Context) error {
 	run("fast", nil)
 	run("one-real", nil, headline, "--clock", "1")
 	// Trials in real time are nearly idle, so more of them fit.
-	run("real", nil, "--clock", "1", "--parallel", "10")
+	run("real", nil, "--clock", "1", "--parallel", "12")
 	if failure != nil {
 		return failure
 	}
 	again := append(all["real"].Counted().Ending(scenarios.Recovered).Distinct(scenarioOf), "--seed", "2", "--repeat", "2")
 	run("fast-again", nil, again...)
-	run("real-again", nil, append(again, "--clock", "1", "--parallel", "10")...)
+	run("real-again", nil, append(again, "--clock", "1", "--parallel", "12")...)
 	run("repeat-3", nil, "labels/pinned-mismatch", "--repeat", "3")
 	run("repeat-30", nil, "labels/pinned-mismatch", "--repeat", "30")
 	stop := busyLoops(ctx, 2)
