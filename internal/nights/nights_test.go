@@ -79,11 +79,11 @@ func TestBadInputIsRefused(t *testing.T) {
 		return folderOf(t, made.Run(made.Recovered("a/b", 1).Each(change)))
 	}
 	for want, dir := range map[string]string{
-		"the same run":    folderOf(t, shard(0, "p", 1, 2), shard(0, "p", 1, 2)),
-		"no shard 3/2":    folderOf(t, shard(0, "p", 3, 2)),
+		"the same run":              folderOf(t, shard(0, "p", 1, 2), shard(0, "p", 1, 2)),
+		"no shard 3/2":              folderOf(t, shard(0, "p", 3, 2)),
 		"does not know the outcome": trial(func(t *results.Trial) { t.Outcome = "fine" }),
-		"is not inside":   trial(func(t *results.Trial) { t.Dir = "../elsewhere" }),
-		"holds no":        ".",
+		"is not inside":             trial(func(t *results.Trial) { t.Dir = "../elsewhere" }),
+		"holds no":                  ".",
 	} {
 		NewWithT(t).Expect(Baseline(dir, "")).Error().To(MatchError(ContainSubstring(want)))
 	}

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/kubewedge/wedge/internal/compare"
-	"github.com/kubewedge/wedge/internal/results"
 	"github.com/kubewedge/wedge/internal/exit"
+	"github.com/kubewedge/wedge/internal/results"
 )
 
 // Comparison prints what changed against the baseline. It names no scenario that did not.
