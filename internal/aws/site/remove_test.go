@@ -22,7 +22,7 @@ func TestRemoveGoesOnAfterAnErrorAndListsWhatRemains(t *testing.T) {
 	f.Expect(err).To(MatchError(And(
 		ContainSubstring("AWS denied eks:DeleteCluster"),
 		MatchRegexp(`these remain.*cluster wedge-one-1-34.*VPC vpc-.*role wedge-one-cluster`),
-		ContainSubstring("wedge sweep --provider eks --run one"),
+		ContainSubstring("wedge sweep --provider eks --region "+awstest.Region+" --run one"),
 	)))
 	f.Expect(f.Things()).NotTo(ContainElement(MatchRegexp(`^(i|nodegroup|lt|igw|repository) `)))
 	f.Expect(f.Calls("iam:DetachRolePolicy")).To(BeEmpty(), "EKS needs the roles to delete the cluster")
