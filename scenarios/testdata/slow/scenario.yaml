@@ -18,8 +18,11 @@ workload:
           containers:
             - name: slow
               image: IMAGE
-              readinessProbe: {httpGet: {port: 8080}, periodSeconds: 1, timeoutSeconds: 1}
-              livenessProbe: {httpGet: {port: 8080}, periodSeconds: 2, timeoutSeconds: 1, failureThreshold: 4}
+              # A busy host leaves a pod with no request without a processor for seconds, at any clock.
+              resources: {requests: {cpu: 500m}}
+              # On a clock 40 times faster, these would allow 75 ms for a probe and 0.4 s for the start.
+              readinessProbe: {httpGet: {port: 8080}, periodSeconds: 1, timeoutSeconds: 3}
+              livenessProbe: {httpGet: {port: 8080}, periodSeconds: 4, timeoutSeconds: 3, failureThreshold: 4}
 steps:
   - wait: {for: 4m}
   # A rolling update starts one pod and stops another while the trial only waits.
@@ -27,8 +30,9 @@ steps:
   - wait:
       until: >-
         pods.exists(p, p.status.?containerStatuses.orValue([]).exists(c, c.state.?terminated.exitCode.orValue(-1) == 0))
+# One probe of each kind can time out as the old pod's network is removed.
 symptom: >-
-  events.exists(e, e.?message.orValue('').matches('Timeout|deadline exceeded|will be restarted')) ||
+  events.exists(e, e.?message.orValue('').matches('Timeout|deadline exceeded') && e.?count.orValue(1) > 1) ||
   pods.exists(p, p.status.?containerStatuses.orValue([]).exists(c, c.restartCount > 0))
 grace: 1s
 deadline: 2m
