@@ -23,18 +23,22 @@ func (s *Subject) checkExec() {
 	s.Expect(s.Output(s.first, "cat", "/nonesuch")).Error().To(gomega.MatchError(gomega.ContainSubstring("No such file")))
 	s.Expect(s.Output("nonesuch", "true")).Error().To(gomega.MatchError(gomega.ContainSubstring("nonesuch")))
 
+	// Only a control plane's host carries streams. A cloud's command channel sends a short input whole.
+	streams := is[infra.ControlPlaneHost](s.Cluster)
 	// More than a pipe holds, and not text.
 	sent := strings.Repeat("\x00\xff\r\n", 1<<16)
-	if is[infra.Tenant](s.Cluster) {
-		sent = sent[:1<<12] // A cloud's command channel holds less.
+	if !streams {
+		sent = sent[:1<<12]
 	}
 	var echoed strings.Builder
 	s.Expect(executor.Exec(s.ctx, s.first, infra.Command{Args: []string{"cat"}, Stdin: strings.NewReader(sent), Stdout: &echoed})).To(gomega.Succeed())
 	s.Expect(echoed.String() == sent).To(gomega.BeTrue(), "%d bytes went in and %d came out", len(sent), echoed.Len())
 
-	silent, unused := io.Pipe()
-	defer unused.Close()
-	s.Expect(executor.Exec(s.ctx, s.first, infra.Command{Args: []string{"true"}, Stdin: silent})).To(gomega.Succeed(), "with its input still open")
+	if streams {
+		silent, unused := io.Pipe()
+		defer unused.Close()
+		s.Expect(executor.Exec(s.ctx, s.first, infra.Command{Args: []string{"true"}, Stdin: silent})).To(gomega.Succeed(), "with its input still open")
+	}
 
 	ctx, cancel := context.WithTimeout(s.ctx, 500*time.Millisecond)
 	defer cancel()
