@@ -76,7 +76,7 @@ func Run(t *testing.T, provider infra.Provider, spec infra.Spec, abilities ...Ab
 		{"a node is cut off and reconnected", []Ability{Partitioner, ImageLoader}, (*Subject).checkPartition},
 		{"a power cut spares only storage", []Ability{PowerSwitch, Executor, ImageLoader}, (*Subject).checkPower},
 		{"a new node has its labels and the images", []Ability{Scaler, ImageLoader}, (*Subject).checkScaling},
-		{"a terminated machine leaves its Node and its disk", []Ability{Terminator, Scaler, ImageLoader}, (*Subject).checkTermination},
+		{"a terminated machine leaves its disk, and its Node unless a cloud reaps it", []Ability{Terminator, Scaler, ImageLoader}, (*Subject).checkTermination},
 		{"logs are saved", []Ability{ControlPlaneHost}, (*Subject).checkLogs},
 		{"the cluster is listed and its name is taken", []Ability{Inventory}, (*Subject).checkListed},
 		{"deleting twice is fine", nil, (*Subject).checkDeletion},

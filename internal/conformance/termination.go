@@ -12,13 +12,15 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/backend"
 	"github.com/kubewedge/wedge/internal/guest/api"
 )
 
 const claim = "data"
 
 func (s *Subject) checkTermination() {
-	if s.spec.Disks == nil {
+	// With no Node to taint, a disk takes six minutes to move.
+	if s.spec.Disks == nil || is[backend.NodeReaper](s.Cluster) {
 		s.terminateFirst()
 		return
 	}
@@ -43,7 +45,14 @@ func (s *Subject) terminateFirst() {
 	s.Expect(terminator.Terminate(s.ctx, "nonesuch")).To(gomega.MatchError(gomega.ContainSubstring("nonesuch")))
 	s.Expect(terminator.Terminate(s.ctx, s.first)).To(gomega.Succeed())
 	s.Expect(s.Cluster.Nodes()).NotTo(gomega.ContainElement(gomega.HaveField("Name", s.first)))
-	s.Expect(s.node(s.first).DeletionTimestamp).To(gomega.BeNil())
+	if is[backend.NodeReaper](s.Cluster) {
+		s.Eventually(func() error {
+			_, err := s.Client.CoreV1().Nodes().Get(s.ctx, s.first, metav1.GetOptions{})
+			return err
+		}).Should(gomega.MatchError(gomega.ContainSubstring("not found")))
+	} else {
+		s.Expect(s.node(s.first).DeletionTimestamp).To(gomega.BeNil())
+	}
 	if power, ok := s.Cluster.(infra.PowerSwitch); ok {
 		s.Expect(power.PowerOn(s.ctx, s.first)).NotTo(gomega.Succeed())
 	}
