@@ -21,7 +21,10 @@ func (c *Cache) Program(ctx context.Context, name, arch string) (string, error) 
 	if err := checkArch(arch); err != nil {
 		return "", err
 	}
-	return c.guestProgram(ctx, name, arch)
+	if prebuilt != nil {
+		return c.unpackProgram(ctx, name, arch)
+	}
+	return c.buildProgram(ctx, name, arch)
 }
 
 func guestEntry(name, arch string, digest []byte) Entry {

@@ -1,5 +1,3 @@
-//go:build !dist
-
 package binaries
 
 import (
@@ -9,7 +7,7 @@ import (
 	"github.com/kubewedge/wedge"
 )
 
-func (c *Cache) guestProgram(ctx context.Context, name, arch string) (string, error) {
+func (c *Cache) buildProgram(ctx context.Context, name, arch string) (string, error) {
 	main := "tools/" + name
 	tree, err := readTree(wedge.GuestSource, main)
 	if err != nil {

@@ -1,5 +1,3 @@
-//go:build !dist
-
 package binaries
 
 import (
