@@ -16,6 +16,7 @@ import (
 	"github.com/kubewedge/wedge/internal/aws/site"
 	"github.com/kubewedge/wedge/internal/exit"
 	"github.com/kubewedge/wedge/internal/report"
+	"github.com/kubewedge/wedge/internal/scratch"
 )
 
 type sweptRun struct {
@@ -51,6 +52,9 @@ func (f *eksFlags) sweep(cmd *cobra.Command, out output, only string, dryRun boo
 	}
 	if len(due) > 0 && !dryRun {
 		errs = append(errs, site.Remove(cmd.Context(), a, due...))
+	}
+	if !dryRun {
+		errs = append(errs, scratch.Sweep())
 	}
 	return exit.NoAnswer.With(errors.Join(errs...))
 }

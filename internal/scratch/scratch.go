@@ -30,6 +30,9 @@ func Make() (dir string, remove func(), err error) {
 	return dir, remove, nil
 }
 
+// Keep lets a folder outlive its process: no sweep will remove it.
+func Keep(dir string) error { return os.Remove(filepath.Join(dir, lockName)) }
+
 // Sweep removes the folders of processes that were killed.
 func Sweep() error {
 	entries, err := os.ReadDir(os.TempDir())

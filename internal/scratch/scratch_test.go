@@ -17,9 +17,12 @@ func TestSweepRemovesOnlyAbandonedFolders(t *testing.T) {
 	g.Expect(os.Mkdir(abandoned, 0o700)).To(Succeed())
 	g.Expect(os.Mkdir(lookalike, 0o700)).To(Succeed())
 	g.Expect(os.WriteFile(filepath.Join(abandoned, lockName), nil, 0o600)).To(Succeed())
+	kept := filepath.Join(top, prefix+"2")
+	g.Expect(os.CopyFS(kept, os.DirFS(abandoned))).To(Succeed())
+	g.Expect(Keep(kept)).To(Succeed())
 
 	g.Expect(Sweep()).To(Succeed())
-	g.Expect(filepath.Glob(filepath.Join(top, "*"))).To(ConsistOf(live, lookalike))
+	g.Expect(filepath.Glob(filepath.Join(top, "*"))).To(ConsistOf(live, kept, lookalike))
 	remove()
 	g.Expect(live).NotTo(BeAnExistingFile())
 }

@@ -65,12 +65,12 @@ func reserved(label string) bool {
 }
 
 // Preview says which nodes of an adopted cluster a trial would get, and what it could do to them.
-func Preview(ctx context.Context, a *account.Account, at site.Site, rules Rules, spec infra.Spec) (text string, err error) {
+func Preview(ctx context.Context, a *account.Account, at site.Site, rules Rules, spec infra.Spec) (string, error) {
 	c, err := connect(ctx, a, at.Clusters[0].Name, rules.Wedge)
 	if err != nil {
 		return "", err
 	}
-	defer func() { err = errors.Join(err, c.close()) }()
+	defer c.close()
 	if rules.StorageClass == "" {
 		if err := c.requireDriver(ctx); err != nil {
 			return "", err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -17,6 +16,7 @@ import (
 	"github.com/kubewedge/wedge/internal/aws/account"
 	"github.com/kubewedge/wedge/internal/aws/site"
 	"github.com/kubewedge/wedge/internal/kube"
+	"github.com/kubewedge/wedge/internal/scratch"
 	"github.com/kubewedge/wedge/internal/tenancy"
 )
 
@@ -27,6 +27,8 @@ type connection struct {
 	kubeconfig string
 	client     kubernetes.Interface
 	host       *tenancy.Host
+	// close removes the kubeconfig.
+	close func()
 }
 
 func connect(ctx context.Context, a *account.Account, name, wedge string) (*connection, error) {
@@ -37,11 +39,11 @@ func connect(ctx context.Context, a *account.Account, name, wedge string) (*conn
 	if cluster.Status != ekstypes.ClusterStatusActive {
 		return nil, fmt.Errorf("the cluster %s is %s, not ACTIVE", name, cluster.Status)
 	}
-	dir, err := os.MkdirTemp("", "wedge-eks-")
+	dir, remove, err := scratch.Make()
 	if err != nil {
 		return nil, err
 	}
-	c := &connection{account: a, endpoint: aws.ToString(cluster.Endpoint), kubeconfig: filepath.Join(dir, "kubeconfig")}
+	c := &connection{account: a, endpoint: aws.ToString(cluster.Endpoint), kubeconfig: filepath.Join(dir, "kubeconfig"), close: remove}
 	if err = a.WriteKubeconfig(cluster, wedge, c.kubeconfig); err == nil {
 		err = c.dial(ctx)
 	}
@@ -49,7 +51,8 @@ func connect(ctx context.Context, a *account.Account, name, wedge string) (*conn
 		err = fmt.Errorf("these AWS credentials need an access entry with AmazonEKSClusterAdminPolicy: %w", err)
 	}
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("connecting to the cluster %s: %w", name, err), c.close())
+		c.close()
+		return nil, fmt.Errorf("connecting to the cluster %s: %w", name, err)
 	}
 	return c, nil
 }
@@ -69,8 +72,6 @@ func (c *connection) dial(ctx context.Context) error {
 	return err
 }
 
-func (c *connection) close() error { return os.RemoveAll(filepath.Dir(c.kubeconfig)) }
-
 func (c *connection) remove(ctx context.Context, share infra.Listing) error {
 	c.account.Say("removing what the trial %s left in the cluster", share.Name)
 	return c.host.Remove(ctx, share.Name)
@@ -82,6 +83,7 @@ func Clear(ctx context.Context, a *account.Account, cluster, wedge string, chose
 	if err != nil {
 		return err
 	}
+	defer c.close()
 	shares, err := c.host.List(ctx)
 	errs := []error{err}
 	for _, share := range shares {
@@ -90,5 +92,5 @@ func Clear(ctx context.Context, a *account.Account, cluster, wedge string, chose
 			errs = append(errs, site.Site{Owner: account.Owner{Run: share.Run}}.GiveBack(ctx, a), c.remove(ctx, share))
 		}
 	}
-	return errors.Join(append(errs, c.close())...)
+	return errors.Join(errs...)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/kubewedge/wedge/internal/aws/remote"
 	"github.com/kubewedge/wedge/internal/aws/site"
 	"github.com/kubewedge/wedge/internal/backend"
+	"github.com/kubewedge/wedge/internal/scratch"
 	"github.com/kubewedge/wedge/internal/tenancy"
 )
 
@@ -63,7 +65,7 @@ var _ interface {
 
 // Open checks that the cluster is whole, and gives the trial a namespace, a
 // storage class and nodes. It gives them back if it fails.
-func Open(ctx context.Context, a *account.Account, at site.Site, rules Rules, spec infra.Spec) (*Share, error) {
+func Open(ctx context.Context, a *account.Account, at site.Site, rules Rules, spec infra.Spec) (_ *Share, err error) {
 	if err := Check(at, spec); err != nil {
 		return nil, err
 	}
@@ -79,22 +81,32 @@ func Open(ctx context.Context, a *account.Account, at site.Site, rules Rules, sp
 	if s.connection, err = connect(ctx, a, cluster.Name, rules.Wedge); err != nil {
 		return nil, err
 	}
+	defer func() {
+		if err != nil {
+			s.close()
+		}
+	}()
+	if spec.Keep {
+		if err := scratch.Keep(filepath.Dir(s.kubeconfig)); err != nil {
+			return nil, err
+		}
+	}
 	if at.Adopted {
 		s.fleet = &borrowedFleet{Share: s, lost: map[string]int{}}
 	} else {
 		s.fleet = &ownFleet{Share: s, scalingGroups: map[string]string{}}
 	}
 	if err := s.makeWhole(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("the cluster %s is not fit for a trial: %w", cluster.Name, err), s.close())
+		return nil, fmt.Errorf("the cluster %s is not fit for a trial: %w", cluster.Name, err)
 	}
 	if s.Share, err = s.host.Open(ctx, s.terms()); err != nil {
-		return nil, errors.Join(err, s.close())
+		return nil, err
 	}
 	if err = s.createStorageClass(ctx); err == nil {
 		err = s.fleet.muster(ctx)
 	}
 	if err != nil {
-		return nil, errors.Join(err, s.Delete(context.WithoutCancel(ctx)), s.close())
+		return nil, errors.Join(err, s.Delete(context.WithoutCancel(ctx)))
 	}
 	return s, nil
 }
@@ -153,5 +165,6 @@ func (s *Share) Delete(ctx context.Context) error {
 		return err
 	}
 	s.deleted = true
-	return s.close()
+	s.close()
+	return nil
 }
