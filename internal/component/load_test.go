@@ -159,7 +159,7 @@ promises:
 	old, recent := kubeversion.Version{Major: 1, Minor: 22}, kubeversion.Version{Major: 1, Minor: 34}
 
 	promise, _ := c.Promise("node-loss/node-kept", recent)
-	g.Expect(promise).To(Equal(scenarios.Expectation{With: "mine", Kubernetes: ">=1.28", Outcome: scenarios.Recovered, Within: 3 * time.Minute}))
+	g.Expect(promise).To(Equal(Promise{Scenario: "node-loss/node-kept", Kubernetes: ">=1.28", Outcome: scenarios.Recovered, Within: 3 * time.Minute}))
 	promise, _ = c.Promise("node-loss/node-kept", old)
 	g.Expect(promise.Outcome).To(Equal(scenarios.Stuck))
 	_, promised := c.Promise("rwo/replicas", recent)

@@ -7,20 +7,19 @@ import (
 
 	"github.com/kubewedge/wedge/internal/kubeversion"
 	"github.com/kubewedge/wedge/internal/suggest"
-	"github.com/kubewedge/wedge/scenarios"
 )
 
 // Promise returns the first promise for the scenario on that version, or else
 // the first for its family.
-func (c *Component) Promise(scenario string, version kubeversion.Version) (scenarios.Expectation, bool) {
+func (c *Component) Promise(scenario string, version kubeversion.Version) (Promise, bool) {
 	for _, name := range []string{scenario, path.Dir(scenario)} {
 		for _, p := range c.Promises {
 			if p.Scenario == name && p.covers(version) {
-				return scenarios.Expectation{With: c.Name, Kubernetes: p.Kubernetes, Outcome: p.Outcome, Within: p.Within}, true
+				return p, true
 			}
 		}
 	}
-	return scenarios.Expectation{}, false
+	return Promise{}, false
 }
 
 func (p Promise) covers(version kubeversion.Version) bool {

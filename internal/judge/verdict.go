@@ -15,6 +15,8 @@ import (
 type Party struct {
 	Name    string
 	Promise *scenarios.Expectation
+	// ForFamily is set if the promise names only the scenario's family.
+	ForFamily bool
 }
 
 // Expect picks the expectation that decides a trial: a component's own promise,
@@ -27,7 +29,11 @@ func Expect(s *scenarios.Scenario, version kubeversion.Version, with []Party) *r
 		}
 		named = append(named, matching(s, version, party.Name)...)
 	}
-	for _, candidates := range [][]scenarios.Expectation{promised, named, matching(s, version, "")} {
+	// A promise for a whole family was not written with this scenario in mind, so it cannot loosen what the scenario asks by name.
+	if !slices.ContainsFunc(with, func(p Party) bool { return p.Promise != nil && !p.ForFamily }) {
+		promised = append(promised, named...)
+	}
+	for _, candidates := range [][]scenarios.Expectation{promised, matching(s, version, "")} {
 		if len(candidates) == 0 {
 			continue
 		}

@@ -22,6 +22,7 @@ func TestVerdicts(t *testing.T) {
 	unaffected := Judgement{Outcome: scenarios.Unaffected}
 	stranger, remedy := Party{Name: "stranger"}, Party{Name: "remedy"}
 	modest := Party{Name: "remedy", Promise: &scenarios.Expectation{Outcome: scenarios.Stuck}}
+	sweeping := Party{Name: "remedy", Promise: &scenarios.Expectation{Outcome: scenarios.Recovered}, ForFamily: true}
 	bold := Party{Name: "bold", Promise: &scenarios.Expectation{Outcome: scenarios.Unaffected}}
 
 	for name, c := range map[string]struct {
@@ -45,6 +46,7 @@ func TestVerdicts(t *testing.T) {
 		"a component may not be worse":      {34, []Party{stranger}, stuck, results.Fail},
 		"the scenario names the component":  {34, []Party{remedy}, recovered(7), results.Fail},
 		"its own promise outranks that":     {34, []Party{modest}, stuck, results.Pass},
+		"one for the family does not":       {34, []Party{sweeping}, recovered(7), results.Fail},
 		"every component's promise is kept": {34, []Party{modest, bold}, recovered(1), results.Fail},
 	} {
 		t.Run(name, func(t *testing.T) {

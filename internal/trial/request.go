@@ -48,10 +48,11 @@ func NewRequest(s *scenarios.Scenario, version kubeversion.Version, with []*comp
 	for _, c := range with {
 		r.With = append(r.With, Component{c.Source, c.Set})
 		r.Result.With = append(r.Result.With, c.Name)
-		parties = append(parties, judge.Party{Name: c.Name})
-		if promise, ok := c.Promise(s.Name, version); ok {
-			parties[len(parties)-1].Promise = &promise
+		party := judge.Party{Name: c.Name}
+		if p, ok := c.Promise(s.Name, version); ok {
+			party.Promise, party.ForFamily = &scenarios.Expectation{Outcome: p.Outcome, Within: p.Within}, p.Scenario != s.Name
 		}
+		parties = append(parties, party)
 		if c.Storage != nil {
 			r.StorageClass = c.Storage.Class
 		}
