@@ -27,7 +27,17 @@ func New(t testing.TB) *Shell {
 		return strings.HasPrefix(entry, "AWS_") || strings.HasPrefix(entry, "SUDO_") || strings.HasPrefix(entry, "GITHUB_")
 	})
 	env = append(env, "AWS_EC2_METADATA_DISABLED=true", "AWS_CONFIG_FILE="+os.DevNull, "AWS_SHARED_CREDENTIALS_FILE="+os.DevNull, "KUBECONFIG="+os.DevNull)
-	return &Shell{t: t, Dir: t.TempDir(), Env: env, Program: []string{Binary(t)}}
+	return &Shell{t: t, Dir: Folder(t), Env: env, Program: []string{Binary(t)}}
+}
+
+// Folder makes an empty one. Under go test -artifacts it is kept, so that a failed trial's history can be read.
+func Folder(t testing.TB) string {
+	t.Helper()
+	dir, err := os.MkdirTemp(t.ArtifactDir(), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return dir
 }
 
 // Path resolves a name as wedge will.

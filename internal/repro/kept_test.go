@@ -28,7 +28,7 @@ type kept struct {
 func keep(t *testing.T, command ...string) kept {
 	t.Helper()
 	var run results.Results
-	_ = wedge(t, &run, append(command, "--provider", "local", "--keep", "--out", t.TempDir())...)
+	_ = wedge(t, &run, append(command, "--provider", "local", "--keep", "--out", clitest.Folder(t))...)
 	for _, trial := range run.Trials {
 		if trial.Cluster != "" {
 			// The test's context has ended by the time of its clean-up.

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kubewedge/wedge/internal/clitest"
 	"github.com/kubewedge/wedge/internal/exit"
 	"github.com/kubewedge/wedge/internal/results"
 	"github.com/kubewedge/wedge/scenarios"
@@ -55,13 +56,13 @@ func snapshots(t *testing.T) []snapshot {
 	outs := filepath.SplitList(os.Getenv("WEDGE_SNAPSHOTS"))
 	if len(outs) == 0 {
 		for _, noFault := range []bool{false, true} {
-			out := t.TempDir()
+			out := clitest.Folder(t)
 			_ = wedge(t, &results.Results{}, "run", "--k8s", "1.22.4,1.34.3", "--snapshot", fmt.Sprint("--no-fault=", noFault), "--out", out)
 			outs = append(outs, out)
 		}
 		// These show their symptom on neither of those versions.
 		for version, names := range map[string][]string{"1.17.5": {"labels/startup-race", "labels/startup-race-long"}, "1.30.3": {"topology/hostname-label"}} {
-			out := t.TempDir()
+			out := clitest.Folder(t)
 			_ = wedge(t, &results.Results{}, append([]string{"run", "--k8s", version, "--snapshot", "--out", out}, names...)...)
 			outs = append(outs, out)
 		}
@@ -112,7 +113,7 @@ func TestRoundTrip(t *testing.T) {
 
 // reproduce runs each distinct scenario that the dumps give once, and expects its dump to be diagnosed as theirs.
 func reproduce(t *testing.T, version string, sick []snapshot) {
-	dir, out := t.TempDir(), t.TempDir()
+	dir, out := clitest.Folder(t), clitest.Folder(t)
 	nameOf, origins := map[string]string{}, map[string][]string{}
 	for _, s := range sick {
 		for _, form := range forms {

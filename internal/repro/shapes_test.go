@@ -28,7 +28,7 @@ func TestOtherShapesShowTheSameSymptom(t *testing.T) {
 	for scenario, dump := range map[string]string{"node-loss/node-deleted": lostReplica, "rwo/replicas": customer} {
 		t.Run(scenario, func(t *testing.T) {
 			t.Parallel()
-			shell, out := clitest.New(t), t.TempDir()
+			shell, out := clitest.New(t), clitest.Folder(t)
 			shell.Stdin = dump
 			ran := shell.Run("repro", "-", "--snapshot", "--out", out)
 			trials := snapshotsIn(t, out)

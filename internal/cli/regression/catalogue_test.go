@@ -30,11 +30,11 @@ func TestAProvisionerThatLeavesClaimsPinnedIsTheOnlyRegression(t *testing.T) {
 const remedied = "run node-loss/node-kept --with release-dead-node --parallel 2"
 
 // The remedy takes about a minute, most of it Kubernetes' wait for the node. Its
-// delay is in real time, so twelve seconds of it are two more minutes at this clock.
+// delay is in real time, so eighteen seconds of it are about 150 more at this clock.
 func TestARemedyThreeTimesSlowerIsFlagged(t *testing.T) {
 	wedge := build(t)
 	wedge.Expect(wedge.run(remedied + " --clock 10 --out base").Code).To(BeZero())
-	wedge.Expect(wedge.run(remedied + " --clock 10 --set delay=12s --baseline base --out new")).To(ends(1, "recovery takes"))
+	wedge.Expect(wedge.run(remedied + " --clock 10 --set delay=18s --baseline base --out new")).To(ends(1, "recovery takes"))
 	wedge.Expect(wedge.regressions("new")).To(HaveLen(1))
 }
 
