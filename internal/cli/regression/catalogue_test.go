@@ -12,6 +12,7 @@ import (
 	"github.com/kubewedge/wedge/internal/compare"
 	"github.com/kubewedge/wedge/internal/results"
 	"github.com/kubewedge/wedge/internal/upgrade"
+	"github.com/kubewedge/wedge/scenarios"
 )
 
 func (p program) regressions(dir string) []results.Subject {
@@ -27,21 +28,28 @@ func TestAProvisionerThatLeavesClaimsPinnedIsTheOnlyRegression(t *testing.T) {
 	wedge.Expect(wedge.regressions("new")).To(ConsistOf(HaveField("Scenario", "node-loss/stale-selected-node")))
 }
 
-const remedied = "run node-loss/node-kept --with release-dead-node --parallel 2"
-
 // The remedy takes about a minute, most of it Kubernetes' wait for the node. Its
 // delay is in real time, so eighteen seconds of it are about 150 more at this clock.
 func TestARemedyThreeTimesSlowerIsFlagged(t *testing.T) {
 	wedge := build(t)
-	wedge.Expect(wedge.run(remedied + " --clock 10 --out base").Code).To(BeZero())
-	wedge.Expect(wedge.run(remedied + " --clock 10 --set delay=18s --baseline base --out new")).To(ends(1, "recovery takes"))
+	// Without the scenario's bound of three minutes, only the comparison of times can raise the flag.
+	loaded, err := scenarios.Load("node-loss/node-kept")
+	wedge.Expect(err).NotTo(HaveOccurred())
+	unbounded := loaded[0]
+	unbounded.Name, unbounded.Expect = "mine/unbounded", []scenarios.Expectation{{Outcome: scenarios.Stuck}}
+	file, err := unbounded.YAML()
+	wedge.Expect(err).NotTo(HaveOccurred())
+	run := "run " + wedge.Write("unbounded.yaml", string(file)) + " --with release-dead-node --parallel 2 --clock 10"
+
+	wedge.Expect(wedge.run(run + " --out base").Code).To(BeZero())
+	wedge.Expect(wedge.run(run + " --set delay=18s --baseline base --out new")).To(ends(1, "recovery takes"))
 	wedge.Expect(wedge.regressions("new")).To(HaveLen(1))
 }
 
 // Each is held against a first night, the weakest baseline that the workflows have.
 func TestTenUnchangedRunsRaiseNoFlag(t *testing.T) {
 	wedge := build(t)
-	const run = remedied + " node-loss/stale-selected-node"
+	const run = "run node-loss/node-kept node-loss/stale-selected-node --with release-dead-node --parallel 2"
 	wedge.Expect(wedge.run(run + " --repeat 5 --out base").Code).To(BeZero())
 	for night := range 10 {
 		wedge.Expect(wedge.run(fmt.Sprintf("%s --seed %d --baseline base --out new", run, night+6))).To(ends(0, "No regression"))
