@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"runtime/metrics"
 	"strings"
 	"testing"
@@ -84,6 +85,7 @@ func writeLarge(out io.Writer, format string, nodes int) error {
 
 // peakMemory samples what the process holds from the system, until stop is called.
 func peakMemory() (stop func() uint64) {
+	debug.FreeOSMemory() // or an earlier case's heap would count
 	done, result := make(chan struct{}), make(chan uint64)
 	go func() {
 		samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
