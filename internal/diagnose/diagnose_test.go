@@ -86,6 +86,7 @@ const (
 	nodeKept    = "node-loss_node-kept/objects.yaml"
 	nodeDeleted = "node-loss_node-deleted/objects.yaml"
 	leaked      = "local-disk_leaked-mount"
+	raced       = "labels_startup-race/describe.txt"
 )
 
 func TestRealDumps(t *testing.T) {
@@ -93,6 +94,7 @@ func TestRealDumps(t *testing.T) {
 		nodeKept:                           {"certain node-loss/node-kept, exit 1", "already used by pod(s)"},
 		"node-loss_node-kept/describe.txt": {"certain node-loss/node-kept, exit 1", "Kubelet stopped posting node status."},
 		nodeDeleted:                        {"likely node-loss/node-deleted, exit 1", "already exclusively attached"},
+		raced:                              {"certain labels/startup-race, exit 1", "Predicate MatchNodeSelector failed"},
 		"rwo_replicas":                     {"certain rwo/replicas, exit 1", "already used by pod(s)"},
 		"rwo_rolling-update":               {"certain rwo/rolling-update, exit 1", "ProgressDeadlineExceeded"},
 		"topology_wrong-zone":              {"likely topology/wrong-zone, exit 1", "PersistentVolume's node affinity"},
@@ -248,6 +250,28 @@ func TestARejectionIsPreventedOnlyIfOneCauseFits(t *testing.T) {
 	for paste, steps := range map[string]int{"web 0/1 NodeAffinity 0 5m\n": 1, ran: 2} {
 		if f := diagnose.Of(load(t, version+paste)).Findings[0]; len(f.Fix) != steps || f.Undecided() != (steps == 1) {
 			t.Errorf("%q gave %+v", paste, f)
+		}
+	}
+}
+
+func TestRejectedReplacementsShareTheCauseOfThePodThatRan(t *testing.T) {
+	described := text(t, raced)
+	// The only pod that had run before the restart. The other ten were rejected on arrival.
+	ranOn := regexp.MustCompile(`(?s)(Name: +ledger-77dbf84dcd-p8fw5\n.*?Node: +)a-1`)
+	elsewhere := ranOn.ReplaceAllString(described, "${1}system")
+	race, stale := []string{"labels/startup-race", "labels/startup-race-long"}, []string{"labels/stale-watch"}
+	for name, c := range map[string]struct {
+		paste     string
+		pods      int
+		scenarios []string
+	}{
+		"on the same node":   {described, 11, race},
+		"on another node":    {elsewhere, 10, slices.Concat(stale, race)},
+		"on a later kubelet": {strings.ReplaceAll(described, "v1.17.5", "v1.21.2"), 10, stale},
+	} {
+		findings := diagnose.Of(load(t, c.paste)).Findings
+		if !slices.ContainsFunc(findings, func(f diagnose.Finding) bool { return f.Pods == c.pods && slices.Equal(f.Scenarios, c.scenarios) }) {
+			t.Errorf("%s: want %q for %d pods, got %+v", name, c.scenarios, c.pods, findings)
 		}
 	}
 }

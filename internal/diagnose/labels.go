@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -20,22 +21,22 @@ type rejection struct {
 }
 
 var (
-	startupRace = rejection{
+	startupRace = &rejection{
 		[]string{"labels/startup-race", "labels/startup-race-long"},
-		"The kubelet restarted, and judged its running pods before it had read its own Node, so it missed labels that were set through the API.",
+		"The kubelet restarted, and judged its pods before it had read its own Node, so it missed labels that were set through the API.",
 		"Pass the label in the kubelet's --node-labels, or upgrade to 1.21.2 or newer, and drain nodes before their kubelets restart.",
 	}
-	labelRemoved = rejection{
+	labelRemoved = &rejection{
 		[]string{"labels/removed-then-restart"},
 		"The label was removed under the running pod, and the kubelet judged the pod again when it restarted.",
 		"Drain a node before removing a label that its pods select.",
 	}
-	pinnedMismatch = rejection{
+	pinnedMismatch = &rejection{
 		[]string{"labels/pinned-mismatch"},
 		"The pod names a node in spec.nodeName that its own selector rules out.",
 		"Remove nodeName from the manifest, or make the selector fit that node.",
 	}
-	staleWatch = rejection{
+	staleWatch = &rejection{
 		[]string{"labels/stale-watch"},
 		"The label had just been added, and the scheduler heard of it before the kubelet did.",
 		"Pass the label in the kubelet's --node-labels, so that the node has it from the start.",
@@ -43,7 +44,7 @@ var (
 )
 
 // rejections lists the ways that fit a pod, most likely first.
-func (q *inquiry) rejections(pod *corev1.Pod) []rejection {
+func (q *inquiry) rejections(pod *corev1.Pod) []*rejection {
 	node := q.Nodes[pod.Spec.NodeName]
 	// `kubectl describe` shows a selector, but no affinity.
 	selectorKnown := node != nil && q.census.labelled && (q.dump.DetailOf(pod) == dump.Whole || len(pod.Spec.NodeSelector) > 0)
@@ -61,7 +62,7 @@ func (q *inquiry) rejections(pod *corev1.Pod) []rejection {
 	kubelet, err := kubeversion.Parse(version)
 	racy := err != nil || kubelet.Compare(kubeversion.Version{Major: 1, Minor: 21, Patch: 2}) < 0
 
-	var ways []rejection
+	var ways []*rejection
 	if racy && !misfits && !neverRan {
 		ways = append(ways, startupRace)
 	}
@@ -74,12 +75,33 @@ func (q *inquiry) rejections(pod *corev1.Pod) []rejection {
 	if !misfits && !ran {
 		ways = append(ways, staleWatch)
 	}
-	if !fits && !ran && !scheduled && !slices.ContainsFunc(ways, func(r rejection) bool { return r.story == pinnedMismatch.story }) {
+	if racy && !misfits && neverRan {
+		// Until it has its Node, the kubelet turns new pods away too.
+		ways = append(ways, startupRace)
+	}
+	if !fits && !ran && !scheduled && !slices.Contains(ways, pinnedMismatch) {
 		ways = append(ways, pinnedMismatch)
 	}
 	if len(ways) == 0 {
 		// The label has changed again since.
 		ways = append(ways, labelRemoved, staleWatch)
+	}
+	return ways
+}
+
+// rejectionsOn lists the ways for each pod of a node. One pod that only the startup race explains
+// shows that the race happened there, which accounts for the replacements that followed it.
+func (q *inquiry) rejectionsOn(node failure.Match) map[*corev1.Pod][]*rejection {
+	race := []*rejection{startupRace}
+	ways, raced := map[*corev1.Pod][]*rejection{}, false
+	for _, pod := range node.Stuck {
+		ways[pod] = q.rejections(pod)
+		raced = raced || slices.Equal(ways[pod], race)
+	}
+	for _, pod := range node.Stuck {
+		if raced && slices.Contains(ways[pod], startupRace) {
+			ways[pod] = race
+		}
 	}
 	return ways
 }
@@ -90,13 +112,15 @@ func hasRun(container corev1.ContainerStatus) bool {
 
 func (q *inquiry) rejectedPods() {
 	var byWays groups[failure.Match]
+	waysOf := map[*corev1.Pod][]*rejection{}
 	for _, onNode := range failure.PodRejected.In(q.Cluster) {
+		maps.Copy(waysOf, q.rejectionsOn(onNode))
 		for _, pod := range onNode.Stuck {
 			match := failure.Match{Stuck: []*corev1.Pod{pod}, Node: onNode.Node, Evidence: onNode.Evidence, Objects: []string{podRef(pod)}}
 			if onNode.Node != "" {
 				match.Objects = append(match.Objects, failure.Ref("Node", "", onNode.Node))
 			}
-			byWays.add(match, fmt.Sprint(q.rejections(pod)))
+			byWays.add(match, fmt.Sprint(waysOf[pod]))
 		}
 	}
 	for _, group := range byWays.all() {
@@ -111,7 +135,7 @@ func (q *inquiry) rejectedPods() {
 			}},
 			Avoid: []string{"Adding the label back, or restarting the kubelet, does not revive a rejected pod."},
 		}
-		ways := q.rejections(match.Stuck[0])
+		ways := waysOf[match.Stuck[0]]
 		for _, way := range ways {
 			finding.Scenarios, finding.Candidates = append(finding.Scenarios, way.scenarios...), append(finding.Candidates, way.story)
 		}
@@ -120,6 +144,10 @@ func (q *inquiry) rejectedPods() {
 			finding.Cause, finding.Candidates = finding.Cause+" "+ways[0].story, nil
 		} else {
 			finding.Decide = append(onEach(match.Stuck[:1], "describe", "pod"), kubectl("", "get", "nodes", "--show-labels"))
+			if node := match.Stuck[0].Spec.NodeName; node != "" && slices.Contains(ways, startupRace) {
+				// Its events tell when the kubelet started.
+				finding.Decide = append(finding.Decide, kubectl("", "describe", "node", node))
+			}
 		}
 		q.add(match, finding)
 	}
