@@ -110,17 +110,26 @@ func (p *process) findVDSO() (start, end int64, err error) {
 	return 0, 0, errors.New("this kernel gives processes no vDSO")
 }
 
-// setOffset fills the slot that the stub is not reading and then switches
-// slots, because only a single byte is sure to be written atomically.
+// setOffset fills the spare slot and then switches slots, because only a single
+// byte is sure to be written atomically.
 func (p *process) setOffset(seconds uint64) error {
-	spare := 1 - p.slot
-	if err := p.write(p.stub+slotsAt+8*int64(spare), binary.LittleEndian.AppendUint64(nil, seconds)); err != nil {
+	if err := p.fillSpare(seconds); err != nil {
 		return err
 	}
-	if err := p.write(p.stub+selectorAt, []byte{spare}); err != nil {
+	return p.switchSlots()
+}
+
+func (p *process) spare() byte { return 1 - p.slot }
+
+func (p *process) fillSpare(seconds uint64) error {
+	return p.write(p.stub+slotsAt+8*int64(p.spare()), binary.LittleEndian.AppendUint64(nil, seconds))
+}
+
+func (p *process) switchSlots() error {
+	if err := p.write(p.stub+selectorAt, []byte{p.spare()}); err != nil {
 		return err
 	}
-	p.slot = spare
+	p.slot = p.spare()
 	return nil
 }
 

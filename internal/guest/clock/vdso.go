@@ -14,9 +14,9 @@ import (
 // The stub's code is followed by its data: two slots for the offset in seconds,
 // and a byte that selects one of them.
 const (
-	slotsAt    = 40
-	selectorAt = 56
-	stubSize   = 64
+	slotsAt    = 56
+	selectorAt = 72
+	stubSize   = 80
 )
 
 // patchVDSO puts the stub at the end of a vDSO's pages, makes it the library's
@@ -63,14 +63,21 @@ func assemble(original int) []byte {
 		code = binary.LittleEndian.AppendUint32(code, uint32(target-len(code)-4))
 	}
 
-	emit(0x83, 0xff, 0x01)               // cmp   edi, CLOCK_MONOTONIC
-	emitTo(original, 0x0f, 0x85)         // jne   original
-	emit(0x56)                           // push  rsi
-	emitTo(original, 0xe8)               // call  original
-	emit(0x5e)                           // pop   rsi
+	emit(0x83, 0xff, 0x01)            // cmp   edi, CLOCK_MONOTONIC
+	emitTo(original, 0x0f, 0x85)      // jne   original
+	emit(0x56)                        // push  rsi
+	emitTo(original, 0xe8)            // call  original
+	emit(0x5e)                        // pop   rsi
+	emitTo(slotsAt, 0x48, 0x8d, 0x3d) // lea   rdi, [slots]
+
+	// A thread that is paused after it reads the selector may find its slot refilled
+	// with an offset that is not in force yet. One that is read twice has been in force.
+	again := len(code)
 	emitTo(selectorAt, 0x0f, 0xb6, 0x0d) // movzx ecx, byte [selector]
-	emitTo(slotsAt, 0x48, 0x8d, 0x15)    // lea   rdx, [slots]
-	emit(0x48, 0x8b, 0x14, 0xca)         // mov   rdx, [rdx + 8*rcx]
+	emit(0x48, 0x8b, 0x14, 0xcf)         // mov   rdx, [rdi + 8*rcx]
+	emitTo(selectorAt, 0x0f, 0xb6, 0x0d) // movzx ecx, byte [selector]
+	emit(0x48, 0x3b, 0x14, 0xcf)         // cmp   rdx, [rdi + 8*rcx]
+	emitTo(again, 0x0f, 0x85)            // jne   again
 	emit(0x48, 0x01, 0x16)               // add   [rsi], rdx   ; tv_sec
 	emit(0xc3)                           // ret
 	return append(code, make([]byte, stubSize-len(code))...)
