@@ -82,39 +82,24 @@ func (p *Process) Stop() {
 	<-p.stopped
 }
 
-// watchdog kills its process group when its input ends, which the kernel sees
-// to however this process dies. A parent-death signal would miss the program's
-// children, and macOS has none.
-const watchdog = `trap '' TERM INT HUP; read _; kill -s KILL 0`
-
 // launch starts the program in the process group of a new watchdog. The error
 // of wait is never nil.
 func launch(ctx context.Context, spec Spec) (wait func() error, err error) {
-	guard := exec.Command("/bin/sh", "-c", watchdog)
-	guard.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	lifeline, err := guard.StdinPipe()
-	if err == nil {
-		err = guard.Start()
-	}
+	guard, err := startWatchdog()
 	if err != nil {
 		return nil, fmt.Errorf("starting the program's watchdog: %w", err)
 	}
-	endGroup := func() {
-		lifeline.Close()
-		_ = guard.Wait() // it ends by its own signal
-	}
-
 	cmd := exec.CommandContext(ctx, spec.Command[0], spec.Command[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = spec.Dir, spec.Env, spec.Output, spec.Output
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: guard.Process.Pid}
-	cmd.Cancel = func() error { return syscall.Kill(-guard.Process.Pid, syscall.SIGTERM) }
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: guard.group()}
+	cmd.Cancel = func() error { return syscall.Kill(-guard.group(), syscall.SIGTERM) }
 	cmd.WaitDelay = grace
 	if err := cmd.Start(); err != nil {
-		endGroup()
+		guard.endGroup()
 		return nil, err
 	}
 	return func() error {
-		defer endGroup()
+		defer guard.endGroup()
 		if err := cmd.Wait(); cmd.ProcessState == nil {
 			return err
 		}
