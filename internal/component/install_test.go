@@ -201,8 +201,9 @@ func (b *bench) testRestart(t *testing.T, g *WithT) {
 }
 
 func (b *bench) testNeverReady(t *testing.T, g *WithT) {
+	// With no probe it would be Ready until the kubelet saw it exit, which a busy host can put off.
 	_, logs, err := b.install(t, load(t, write(t, b.probeImage()+"name: crashing\nmanifests: [app.yaml]\nready: {timeout: 30s}",
-		"app.yaml", deployment(`image: probe, args: [say=no licence key, exit=3]`))))
+		"app.yaml", deployment(`image: probe, args: [say=no licence key, exit=3], readinessProbe: {tcpSocket: {port: 1}}`))))
 	g.Expect(err).To(MatchError(MatchRegexp(`(?s)^installing crashing: .*last lines of app-\S+main, which exited with code 3:.*no licence key`)))
 	g.Expect(logs()).To(ContainSubstring("no licence key"))
 }

@@ -3,6 +3,7 @@
 package existingtest
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -36,7 +37,7 @@ func startRegistry(t testing.TB, cluster infra.Cluster) *registry {
 		go func() { _ = server.Serve(listener) }()
 		t.Cleanup(func() { server.Close() })
 	}
-	onHost, err := net.Listen("tcp", "127.0.0.1:0")
+	onHost, err := listenOnHost()
 	check(t, err)
 	serve(onHost, images)
 
@@ -52,6 +53,16 @@ func startRegistry(t testing.TB, cluster infra.Cluster) *registry {
 		}))
 	}
 	return r
+}
+
+// listenOnHost keeps below the ports that the kernel hands out, since a node may be using any of those.
+func listenOnHost() (listener net.Listener, err error) {
+	for port := 20000; port < 21000; port++ {
+		if listener, err = net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); !errors.Is(err, unix.EADDRINUSE) {
+			break
+		}
+	}
+	return listener, err
 }
 
 // listenIn takes a network namespace as its link reads, such as net:[4026532281].

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -95,11 +96,15 @@ func unchanged(seen map[string]string, mark func(dir string) string) (dirs []str
 	return dirs
 }
 
-// startTime is empty for a process that has ended.
+// startTime is empty for a process that has ended, or that the kernel is taking down.
 func startTime(dir string) string {
 	stat := read(dir + "/stat")
 	fields := strings.Fields(stat[strings.LastIndex(stat, ")")+1:])
-	if len(fields) < 20 || fields[0] == "Z" {
+	if len(fields) < 20 {
+		return ""
+	}
+	const exiting = 0x4 // PF_EXITING, which a zombie keeps
+	if flags, _ := strconv.Atoi(fields[6]); flags&exiting != 0 {
 		return ""
 	}
 	return fields[19]

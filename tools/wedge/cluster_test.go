@@ -27,9 +27,10 @@ func expectSpared(g *WithT, sh *clitest.Shell, run string) {
 func TestAWrongExpectationFailsAndItsClusterCanBeKept(t *testing.T) {
 	g, sh := NewWithT(t), clitest.New(t)
 	run := start(t, sh, sh.Write("wrong.yaml", strings.Replace(quick, "outcome: stuck", "outcome: unaffected", 1)), "--keep")
-	run.reach(deploying, 1)
-	expectSpared(g, sh, run.id)
-	sh.Run("run", "wrong.yaml", "--provider", "local", "--out", "out").Expect(exit.Usage, "another run is writing")
+	run.holdAt(deploying, func() {
+		expectSpared(g, sh, run.id)
+		sh.Run("run", "wrong.yaml", "--provider", "local", "--out", "out").Expect(exit.Usage, "another run is writing")
+	})
 
 	result := run.Wait().Expect(exit.Failed, "kubectl --kubeconfig")
 	trial := result.Results().Trials[0]

@@ -8,12 +8,12 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"strconv"
 	"syscall"
 	"testing"
 	"time"
 
 	. "github.com/onsi/gomega"
+	"golang.org/x/sys/unix"
 
 	"github.com/kubewedge/wedge/internal/clitest"
 	"github.com/kubewedge/wedge/internal/exit"
@@ -98,7 +98,7 @@ func (b blow) strike(t *testing.T, afterATrial bool) {
 	}
 	run := start(t, sh, args...)
 	run.reach("mine/victim on "+kubeversion.Default+": "+starting, 1)
-	worker := workerOf(g, run, ordinal)
+	worker := run.worker(ordinal)
 	run.reach("mine/victim on "+kubeversion.Default+": "+b.after, 1)
 	<-time.After(b.delay)
 	if b.wedge {
@@ -109,6 +109,9 @@ func (b blow) strike(t *testing.T, afterATrial bool) {
 	}
 
 	result := run.Wait()
+	if b.worker {
+		awaitEnd(g, worker) // Until its last thread is gone, its cluster counts as in use.
+	}
 	g.Expect(result.Code).To(BeElementOf(exit.NoAnswer, exit.Code(-1)))
 	sh.Run("sweep", "--provider", "local", "--run", run.id).Expect(exit.OK)
 	run.expectNothingLeft()
@@ -123,16 +126,10 @@ func (b blow) strike(t *testing.T, afterATrial bool) {
 	}
 }
 
-// workerOf returns a handle that no later process with the same number answers to.
-func workerOf(g *WithT, run *liveRun, ordinal int) *os.Process {
-	for _, dir := range run.Processes() {
-		if line, _ := os.ReadFile(dir + "/cmdline"); string(line) == fmt.Sprintf("wedge\x00worker\x00%s-%d\x00%d\x00", run.id, ordinal, run.Pid) {
-			pid, _ := strconv.Atoi(filepath.Base(dir))
-			worker, err := os.FindProcess(pid)
-			g.Expect(err).NotTo(HaveOccurred())
-			return worker
-		}
-	}
-	g.Fail("the run has no such worker")
-	return nil
+// awaitEnd works for a process that is not a child.
+func awaitEnd(g *WithT, process *os.Process) {
+	g.Expect(process.WithHandle(func(pidfd uintptr) {
+		ended := []unix.PollFd{{Fd: int32(pidfd), Events: unix.POLLIN}}
+		g.Eventually(unix.Poll, time.Minute).WithArguments(ended, 0).Should(Equal(1))
+	})).To(Succeed())
 }

@@ -3,10 +3,12 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"syscall"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -59,6 +61,32 @@ func (r *liveRun) reach(line string, times int) {
 	r.t.Helper()
 	r.Await(line, times)
 	r.Look()
+}
+
+// worker returns a handle that no later process with the same number answers to.
+func (r *liveRun) worker(ordinal int) *os.Process {
+	r.t.Helper()
+	for _, dir := range r.Processes() {
+		if line, _ := os.ReadFile(dir + "/cmdline"); string(line) == fmt.Sprintf("wedge\x00worker\x00%s-%d\x00%d\x00", r.id, ordinal, r.Pid) {
+			pid, _ := strconv.Atoi(filepath.Base(dir))
+			worker, err := os.FindProcess(pid)
+			NewWithT(r.t).Expect(err).NotTo(HaveOccurred())
+			return worker
+		}
+	}
+	r.t.Fatal("the run has no such worker")
+	return nil
+}
+
+// holdAt stops the first trial at a line of progress, so that it cannot end while the test looks at it.
+func (r *liveRun) holdAt(line string, look func()) {
+	r.t.Helper()
+	g, worker := NewWithT(r.t), r.worker(1)
+	r.Await(line, 1)
+	g.Expect(worker.Signal(syscall.SIGSTOP)).To(Succeed())
+	defer func() { g.Expect(worker.Signal(syscall.SIGCONT)).To(Succeed()) }()
+	r.Look()
+	look()
 }
 
 func (r *liveRun) expectNothingLeft() {

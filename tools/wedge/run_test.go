@@ -53,7 +53,7 @@ steps:
   - deploy: {ledger: Pod, nodeName: a-1, nodeSelector: {tier: storage}, claims: []}
 symptom: pods.exists(p, p.status.phase == "Failed")
 grace: 2s
-deadline: 10s
+deadline: 1m
 expect: [{outcome: stuck}]
 `
 )
@@ -63,10 +63,12 @@ func TestAUsersOwnScenarioUnderSudoLeavesOnlyItsResults(t *testing.T) {
 	sh.Env = append(sh.Env, "SUDO_UID=1234", "SUDO_GID=5678")
 	sh.Write("it's mine/app.yaml", ownManifests)
 	run := start(t, sh, sh.Write("it's mine/own.yaml", ownScenario), "-o", "json")
-	run.reach(watching, 1)
-	g.Expect(run.LoopDevices()).NotTo(BeEmpty())
-	g.Expect(leaktest.HostSettings(t)).To(Equal(host))
-	secrets := append(keysOf(g, clustersOf(sh, run.id)[0].Kubeconfig), "PRIVATE KEY", password, base64.StdEncoding.EncodeToString([]byte(password)))
+	secrets := []string{"PRIVATE KEY", password, base64.StdEncoding.EncodeToString([]byte(password))}
+	run.holdAt(watching, func() {
+		g.Expect(run.LoopDevices()).NotTo(BeEmpty())
+		g.Expect(leaktest.HostSettings(t)).To(Equal(host))
+		secrets = append(secrets, keysOf(g, clustersOf(sh, run.id)[0].Kubeconfig)...)
+	})
 
 	result := run.Wait().Expect(exit.OK)
 	run.expectNothingLeft()

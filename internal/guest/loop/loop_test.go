@@ -4,7 +4,6 @@ package loop_test
 
 import (
 	"errors"
-	"os"
 	"sync"
 	"syscall"
 	"testing"
@@ -75,5 +74,6 @@ func TestAttachMakesMissingNodes(t *testing.T) {
 	device, err := loop.Attach(looptest.File(t))
 	g.Expect(err).NotTo(HaveOccurred())
 	defer device.Close()
-	g.Expect(os.ReadDir("/dev")).To(HaveLen(2))
+	g.Expect("/dev/loop-control").To(BeAnExistingFile())
+	g.Expect(device.Path).To(And(HavePrefix("/dev/loop"), BeAnExistingFile()))
 }
