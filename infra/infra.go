@@ -84,6 +84,8 @@ type Spec struct {
 	Groups     []NodeGroup `json:"groups"`
 	// Disks asks for wedge's disk service. A provider with storage of its own ignores it.
 	Disks *Disks `json:"disks,omitempty"`
+	// Cloud asks for a stand-in for EC2, whose instances are the cluster's nodes.
+	Cloud *Cloud `json:"cloud,omitempty"`
 	// Settings change Kubernetes' own parts.
 	Settings Settings `json:"settings,omitzero"`
 	// Clock, when above 1, asks for the Clock ability, and for kubelet
@@ -123,6 +125,13 @@ type Disks struct {
 	// Expand and Snapshots start the sidecars that grow disks and take snapshots of them.
 	Expand    bool `json:"expand,omitempty"`
 	Snapshots bool `json:"snapshots,omitempty"`
+}
+
+// Cloud configures the stand-in for EC2.
+type Cloud struct {
+	// Controller says that a cloud controller will be installed. Nodes wait for it to
+	// initialise them, and it is left to taint and delete them.
+	Controller bool `json:"controller,omitempty"`
 }
 
 // Settings change Kubernetes' own parts from their stock behaviour.

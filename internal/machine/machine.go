@@ -63,6 +63,17 @@ type NodeReaper interface {
 	ReapsNodes()
 }
 
+// An EC2Host can run the stand-in for EC2 on its control plane's machine.
+type EC2Host interface {
+	infra.ControlPlaneHost
+	infra.Terminator
+	infra.Shutdowner
+	// Cloud is nil unless the cluster's spec asked for the stand-in.
+	Cloud() *infra.Cloud
+	// Launch makes the machine of an instance, and returns once it is a Ready node.
+	Launch(ctx context.Context, instance protocol.Instance) (infra.Node, error)
+}
+
 // Addons are the parts of a cluster that the cloud installs.
 type Addons interface {
 	// InstallAddon returns once that version is active. The configuration is a

@@ -88,6 +88,11 @@ type DiskCall struct {
 	Faults []int `json:"faults,omitempty"`
 	// Delayed marks an extra line, written when a fault begins to delay the call.
 	Delayed bool `json:"delayed,omitempty"`
+	// Cloud marks a call to EC2. Call is then its action, and Code is one of EC2's. What it does to a
+	// disk has a line of its own, when that takes effect.
+	Cloud *CloudCall `json:"cloud,omitempty"`
+	// Order marks a line that is no call, but asks for something to be done to a machine.
+	Order *Order `json:"order,omitempty"`
 }
 
 // Succeeded reports whether the call has taken effect.
@@ -138,6 +143,9 @@ type DiskFault struct {
 	Delay       time.Duration `json:"delay,omitempty"`
 	// Times is how many calls the fault catches. Zero means all.
 	Times int `json:"times,omitempty"`
+	// For is how long the fault goes on catching calls after its first. Zero means until it is lifted.
+	For   time.Duration `json:"for,omitempty"`
+	Cloud CloudFault    `json:"cloud,omitzero"`
 }
 
 // DiskErrorCodes names gRPC's error codes, in order from 1.
