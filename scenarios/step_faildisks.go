@@ -116,6 +116,14 @@ func (f *FailDisks) inject(ctx context.Context, in *Injector) (confirm, error) {
 	if err != nil {
 		return nil, err
 	}
+	return in.armDiskFault(ctx, fault, call, f.During, f.UntilCaught)
+}
+
+// armDiskFault puts a fault in force, and runs the steps. If there are any, or with untilCaught,
+// it then waits for the fault to catch a call. call describes those that it catches.
+func (in *Injector) armDiskFault(
+	ctx context.Context, fault protocol.DiskFault, call string, during []Step, untilCaught bool,
+) (confirm, error) {
 	caught := false // guarded by the recorder's lock
 	in.History.Observe(func(r history.Record) {
 		caught = caught || r.Disk != nil && slices.Contains(r.Disk.Faults, fault.Number)
@@ -123,19 +131,19 @@ func (f *FailDisks) inject(ctx context.Context, in *Injector) (confirm, error) {
 	if err := in.addDiskFault(ctx, fault); err != nil {
 		return nil, err
 	}
-	if err := in.Run(ctx, f.During); err != nil {
+	if err := in.Run(ctx, during); err != nil {
 		return nil, err
 	}
 	in.onUndo(func(ctx context.Context) (confirm, error) {
 		return proven("calls to %s are let through", call), in.liftDiskFault(ctx, fault.Number)
 	})
 	// In a control, the point may be that no call is made.
-	if in.diskFaults.armed = fault.Number; len(f.During) == 0 && !f.UntilCaught || in.Control {
+	if in.diskFaults.armed = fault.Number; len(during) == 0 && !untilCaught || in.Control {
 		return proven("the fault waits for a call to %s", call), nil
 	}
 	in.diskFaults.armed = 0
 	landed, end := false, in.History.Now()+in.Deadline
-	err = in.Pace.Until(ctx, end, func(_ *history.View, now time.Duration) bool {
+	err := in.Pace.Until(ctx, end, func(_ *history.View, now time.Duration) bool {
 		landed = caught
 		return landed || now >= end
 	})

@@ -23,7 +23,8 @@ func describe(r history.Record) (text string, notable bool) {
 	case r.Machine != nil:
 		return fmt.Sprintf("machine %s is %s", r.Machine.Node, r.Machine.State), true
 	case r.Disk != nil:
-		call := strings.TrimSpace(fmt.Sprintf("%s of disk %s %s", r.Disk.Call, r.Disk.Disk, r.Disk.Node))
+		disk := lo.Ternary(r.Disk.Disk == "", "", " of disk "+r.Disk.Disk)
+		call := strings.TrimSpace(r.Disk.Call + disk + " " + r.Disk.Node)
 		if r.Disk.Mounted {
 			call += ", which had it mounted"
 		}

@@ -14,14 +14,15 @@ import (
 	"github.com/kubewedge/wedge/internal/protocol"
 )
 
-// A fault knows how many calls it has caught.
+// A fault knows how many calls it has caught, and when the first.
 type fault struct {
 	protocol.DiskFault
-	Caught int `json:"caught,omitempty"`
+	Caught int       `json:"caught,omitempty"`
+	First  time.Time `json:"first,omitzero"`
 }
 
-// Inject replaces the faults in force. One that has not changed keeps its count. Calls that are
-// being delayed are judged again by the new ones, so a long delay holds a call until it is lifted.
+// Inject replaces the faults in force. One keeps its count if it has not changed, or is given its old number.
+// Calls that are being delayed are judged again by the new ones, so a long delay holds a call until it is lifted.
 func (b *Backend) Inject(wanted []protocol.DiskFault) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -30,12 +31,14 @@ func (b *Backend) Inject(wanted []protocol.DiskFault) error {
 		if err := checkFault(f); err != nil {
 			return status.Errorf(codes.InvalidArgument, "fault %d: %v", i+1, err)
 		}
-		f.Number = cmp.Or(f.Number, i+1)
-		if same := slices.IndexFunc(b.state.Faults, func(old *fault) bool { return old.DiskFault == f }); same >= 0 {
-			faults = append(faults, b.state.Faults[same])
-		} else {
-			faults = append(faults, &fault{DiskFault: f})
+		next := &fault{DiskFault: f}
+		next.Number = cmp.Or(f.Number, i+1)
+		for _, old := range b.state.Faults {
+			if old.DiskFault == next.DiskFault || old.Number == f.Number && old.Call == f.Call {
+				next.Caught, next.First = old.Caught, old.First
+			}
 		}
+		faults = append(faults, next)
 	}
 	b.state.Faults = faults
 	close(b.faultsReplaced)
@@ -45,6 +48,8 @@ func (b *Backend) Inject(wanted []protocol.DiskFault) error {
 
 func checkFault(f protocol.DiskFault) error {
 	switch {
+	case f.Cloud.On:
+		return f.CheckCloud()
 	case !slices.Contains(protocol.DiskCalls, f.Call):
 		return fmt.Errorf("the call %q is not one of %v", f.Call, protocol.DiskCalls)
 	case f.Node != "" && !protocol.DiskCallHasNode(f.Call):
@@ -101,10 +106,12 @@ func (b *Backend) catch(call *protocol.DiskCall) (delay time.Duration, failure *
 			continue
 		}
 		if !slices.Contains(call.Faults, f.Number) {
-			if f.Times > 0 && f.Caught >= f.Times {
+			if f.spent() {
 				continue
 			}
-			f.Caught++
+			if f.Caught++; f.Caught == 1 {
+				f.First = time.Now()
+			}
 			call.Faults = append(call.Faults, f.Number)
 		}
 		if delay = max(delay, f.Delay); failure == nil && f.Error != "" {
@@ -114,7 +121,14 @@ func (b *Backend) catch(call *protocol.DiskCall) (delay time.Duration, failure *
 	return delay, failure
 }
 
+func (f *fault) spent() bool {
+	return f.Times > 0 && f.Caught >= f.Times || f.For > 0 && f.Caught > 0 && time.Since(f.First) >= f.For
+}
+
 func (f *fault) matches(call protocol.DiskCall) bool {
+	if f.Cloud.On || call.Cloud != nil {
+		return f.CatchesCloudCall(call)
+	}
 	anyDisk := f.Claim == "" && f.Disk == ""
 	thisDisk := f.Claim != "" && f.Claim == call.Claim || f.Disk != "" && f.Disk == call.Disk
 	return f.Call == call.Call && (f.Node == "" || f.Node == call.Node) && (anyDisk || thisDisk)

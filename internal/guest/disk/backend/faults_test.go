@@ -78,3 +78,31 @@ func TestAStepsCallsMeetTheRulesButNoFault(t *testing.T) {
 	g.Expect(journalOf(t, b)).To(HaveEach(HaveField("ByStep", true)))
 	g.Expect(List(b.dir)).To(ContainElement(protocol.Disk{ID: "mine", Size: MinBytes, ByStep: true}))
 }
+
+func TestAFaultThatKeepsItsNumberDecidesHowItsHeldCallEnds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g, b := NewWithT(t), open(t)
+		fault := protocol.DiskFault{Number: 3, Call: protocol.DiskAttach, Times: 1, Delay: time.Hour}
+		g.Expect(b.Inject([]protocol.DiskFault{fault})).To(Succeed())
+		ended := make(chan error)
+		go func() { ended <- b.Attach("one", "a1") }()
+		synctest.Wait()
+		fault.Delay, fault.Error = 0, "refused"
+		g.Expect(b.Inject([]protocol.DiskFault{fault})).To(Succeed())
+		g.Expect(<-ended).To(haveCode(codes.Internal))
+		g.Expect(b.Attach("one", "a1")).To(Succeed(), "the fault has had its one call")
+	})
+}
+
+func TestAFaultLastsForATimeFromItsFirstCall(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g, b := NewWithT(t), open(t)
+		g.Expect(b.Inject([]protocol.DiskFault{{Call: protocol.DiskAttach, Error: "x", For: time.Minute}})).To(Succeed())
+		time.Sleep(time.Hour)
+		g.Expect(b.Attach("one", "a1")).NotTo(Succeed())
+		time.Sleep(59 * time.Second)
+		g.Expect(b.Attach("one", "a1")).NotTo(Succeed())
+		time.Sleep(time.Second)
+		g.Expect(b.Attach("one", "a1")).To(Succeed())
+	})
+}
