@@ -51,6 +51,8 @@ type Step struct {
 	CreateVolume *CreateVolume `yaml:"createVolume,omitempty"`
 	// FailDisks makes calls of the disk service fail or wait.
 	FailDisks *FailDisks `yaml:"failDisks,omitempty"`
+	// FailCloud makes calls to the stand-in for EC2 fail, wait, stick or mislead.
+	FailCloud *FailCloud `yaml:"failCloud,omitempty"`
 	// CallDisks calls the disk service behind Kubernetes' back.
 	CallDisks *CallDisks `yaml:"callDisks,omitempty"`
 	// LeakMount starts a pod with a recursive bind of the folder that holds a local disk.

@@ -3,8 +3,9 @@ package scenarios
 import (
 	"context"
 	"fmt"
-	"slices"
+	"time"
 
+	"github.com/samber/lo"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -24,14 +25,14 @@ func init() {
 // TerminateNode cuts a machine's power for good.
 type TerminateNode struct {
 	Target `yaml:",inline"`
-	// DeleteNode also deletes the Node, as a cloud controller would.
+	// DeleteNode also deletes the Node, as a cloud controller would. If one is installed, that is left to it.
 	DeleteNode bool `yaml:"deleteNode,omitempty"`
 }
 
 // A cloud's controller would delete the Node of a terminated machine, but keeps that of a stopped one.
 func (t *TerminateNode) mustStopInstead(in *Injector) bool {
 	_, reaps := in.Cluster.(machine.NodeReaper)
-	return reaps && !t.DeleteNode
+	return (reaps || lo.FromPtr(in.Cloud()).Controller) && !t.DeleteNode
 }
 
 func (t *TerminateNode) needs(in *Injector) error {
@@ -57,16 +58,35 @@ func (in *Injector) terminate(ctx context.Context, node string, deleteNode bool)
 		return nil, err
 	}
 	in.RecordMachine(node, state.Destroyed)
-	if slices.ContainsFunc(in.Cluster.Nodes(), func(n infra.Node) bool { return n.Name == node }) {
+	if in.Has(node) {
 		return nil, fmt.Errorf("the provider still has machine %s", node)
 	}
 	if !deleteNode {
 		return proven("machine %s is gone, and its Node stays", node), nil
 	}
+	if lo.FromPtr(in.Cloud()).Controller {
+		return in.leaveToCloudController(ctx, node)
+	}
 	err := in.Client.CoreV1().Nodes().Delete(ctx, node, metav1.DeleteOptions{})
 	return in.once(fmt.Sprintf("machine %s and its Node are gone", node), func(v *history.View) string {
 		return history.Unless(v.Nodes[node] == nil, "Node %s still exists", node)
 	}), client.IgnoreNotFound(err)
+}
+
+// cloudControllerTime allows for a silent node to be found unreachable, and for the controller's next look.
+const cloudControllerTime = 2 * time.Minute
+
+// leaveToCloudController lands even if the Node stays, as that may be the controller's fault, or a fault's doing.
+func (in *Injector) leaveToCloudController(ctx context.Context, node string) (confirm, error) {
+	deleted, end := false, in.History.Now()+cloudControllerTime
+	err := in.Pace.Until(ctx, end, func(v *history.View, now time.Duration) bool {
+		deleted = v.Nodes[node] == nil || v.Nodes[node].DeletionTimestamp != nil
+		return deleted || now >= end
+	})
+	if !deleted {
+		return proven("machine %s is gone, and after %s nothing has deleted its Node", node, cloudControllerTime), err
+	}
+	return proven("machine %s is gone, and its Node was then deleted", node), err
 }
 
 type stopNode struct{ Target }

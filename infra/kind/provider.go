@@ -112,6 +112,8 @@ func (p plan) unsupported() string {
 	switch {
 	case p.spec.Clock > 1:
 		return "kind runs on the real clock; use --clock 1, or the provider local"
+	case p.spec.Cloud != nil:
+		return "kind has no stand-in for EC2; use the provider local"
 	case p.engine.Arch != "amd64" && p.engine.Arch != "arm64":
 		return fmt.Sprintf("%s runs containers for %q, and wedge has programs for amd64 and arm64",
 			p.engine.Name, p.engine.Arch)

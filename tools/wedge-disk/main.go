@@ -14,6 +14,7 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 	"time"
 
@@ -26,7 +27,7 @@ import (
 
 const usage = `usage: wedge-disk COMMAND
 
-  hub         run the backend and the CSI controller service
+  hub         run the backend, the CSI controller service and the stand-in for EC2
   attacher    run the attacher
   node        run the CSI node service and register it with the kubelet
 
@@ -36,7 +37,8 @@ and, on the hub:
   list        print the disks
   journal     print every call, and follow until standard input closes
   inject      replace the faults in force by the JSON array on standard input
-  call        create, delete, attach or detach a disk, as the JSON on standard input says`
+  call        create, delete, attach or detach a disk, as the JSON on standard input says
+  instance    tell the stand-in for EC2 of the machine that the JSON on standard input describes`
 
 const (
 	adminSocket      = protocol.DiskSocketDir + "/admin.sock"
@@ -46,7 +48,11 @@ const (
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, os.Args[1:])
+	command := run
+	if filepath.Base(os.Args[0]) == "losetup" {
+		command = losetup
+	}
+	err := command(ctx, os.Args[1:])
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "wedge-disk:", err)
@@ -81,6 +87,8 @@ func run(ctx context.Context, args []string) error {
 		return exchange(func(faults []protocol.DiskFault) (any, error) { return protocol.None{}, admin.Inject(ctx, faults) })
 	case name == "call":
 		return exchange(func(request protocol.DiskRequest) (any, error) { return admin.Call(ctx, request) })
+	case name == "instance":
+		return exchange(func(i protocol.Instance) (any, error) { return protocol.None{}, admin.Report(ctx, i) })
 	}
 	return errors.New(usage)
 }

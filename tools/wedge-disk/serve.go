@@ -8,7 +8,9 @@ import (
 	"flag"
 	"fmt"
 	"io/fs"
+	"log"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 
@@ -20,6 +22,7 @@ import (
 	"github.com/kubewedge/wedge/internal/guest/disk/attacher"
 	"github.com/kubewedge/wedge/internal/guest/disk/backend"
 	"github.com/kubewedge/wedge/internal/guest/disk/driver"
+	"github.com/kubewedge/wedge/internal/guest/ec2"
 	"github.com/kubewedge/wedge/internal/guest/reconcile"
 	"github.com/kubewedge/wedge/internal/protocol"
 )
@@ -27,6 +30,7 @@ import (
 func hub(ctx context.Context, args []string) error {
 	flags := flag.NewFlagSet("hub", flag.ContinueOnError)
 	listen := flags.String("listen", "", "host:port at which nodes reach the backend")
+	listenEC2 := flags.String("ec2", "", "host:port at which to stand in for EC2, if any")
 	if err := parse(flags, args); err != nil {
 		return err
 	}
@@ -44,6 +48,20 @@ func hub(ctx context.Context, args []string) error {
 		return err
 	}
 	defer disks.Close()
+	cloud, err := ec2.Open(disks, ec2.Options{Dir: protocol.DiskStateDir, Log: log.Default()})
+	if err != nil {
+		return err
+	}
+	defer cloud.Close()
+	parts := []func() error{func() error { return disks.NodeServer(token).Serve(nodes) }}
+	if *listenEC2 != "" {
+		callers, err := net.Listen("tcp", *listenEC2)
+		if err != nil {
+			return err
+		}
+		defer callers.Close()
+		parts = append(parts, func() error { return http.Serve(callers, cloud) })
+	}
 	admin, err := listenUnix(adminSocket)
 	if err != nil {
 		return err
@@ -58,11 +76,10 @@ func hub(ctx context.Context, args []string) error {
 
 	server := driver.NewServer()
 	csi.RegisterControllerServer(server, &driver.Controller{Backend: disks})
-	return firstToEnd(ctx,
-		func() error { return disks.NodeServer(token).Serve(nodes) },
-		func() error { return disks.AdminServer().Serve(admin) },
+	return firstToEnd(ctx, append(parts,
+		func() error { return disks.AdminServer(cloud).Serve(admin) },
 		func() error { return server.Serve(controller) },
-	)
+	)...)
 }
 
 func attach(ctx context.Context, args []string) error {

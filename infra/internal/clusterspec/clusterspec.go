@@ -77,6 +77,11 @@ func Check(spec infra.Spec, maxWorkers int) error {
 			return fmt.Errorf("a cluster has at most %d workers here: %w", maxWorkers, errors.ErrUnsupported)
 		}
 	}
+	if spec.Cloud != nil {
+		if _, err := new(Zones).Place(spec.Groups); err != nil {
+			return err
+		}
+	}
 	return checkSettings(spec.Settings)
 }
 

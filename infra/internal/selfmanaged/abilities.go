@@ -54,7 +54,7 @@ func (c *Cluster) AddNode(ctx context.Context, name string) (infra.Node, error) 
 	if err != nil {
 		return infra.Node{}, err
 	}
-	n, err := c.register(group)
+	n, err := c.register(group, nil)
 	if err == nil {
 		err = c.join(ctx, "adding", n)
 	}

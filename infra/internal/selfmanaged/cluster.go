@@ -10,9 +10,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/samber/lo"
 	"k8s.io/client-go/kubernetes"
 
 	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/infra/internal/clusterspec"
 	"github.com/kubewedge/wedge/infra/internal/inventory"
 	"github.com/kubewedge/wedge/internal/base/patience"
 	"github.com/kubewedge/wedge/internal/machine/diskservice"
@@ -56,6 +58,7 @@ type Cluster struct {
 	mu      sync.Mutex
 	nodes   []*Node
 	images  map[string]string // archives, by the image's name
+	zones   clusterspec.Zones
 	deleted bool
 }
 
@@ -152,13 +155,14 @@ func (c *Cluster) readLogs(ctx context.Context) (logs programlog.Logs, err error
 	return logs, err
 }
 
-// StartDisks starts the disk service on the control plane, if the spec asks for it.
+// StartDisks starts the disk service on the control plane, if the spec asks for it or for EC2.
 // The provider says where things are on that machine.
 func (c *Cluster) StartDisks(ctx context.Context, address, kubeconfig, provisioner string, p Programs) (err error) {
-	if c.Spec.Disks != nil {
+	if c.Spec.Disks != nil || c.Spec.Cloud != nil {
 		c.disks, err = diskservice.Start(ctx, c, c.Client, diskservice.Config{
 			Address: address, Kubeconfig: kubeconfig, FastClock: c.Spec.Clock > 1,
-			Provisioner: provisioner, ProvisionerArgs: c.Spec.Disks.ProvisionerArgs, Extras: p.Extras,
+			Provisioner: provisioner, ProvisionerArgs: lo.FromPtr(c.Spec.Disks).ProvisionerArgs, Extras: p.Extras,
+			EC2: c.Spec.Cloud != nil, BackendOnly: c.Spec.Disks == nil,
 		})
 	}
 	return err

@@ -1,6 +1,7 @@
 package selfmanaged
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,6 +41,8 @@ type Node struct {
 	Index int
 	// Rebuilds counts the earlier machines of its name.
 	Rebuilds int
+	// Instance is nil in a cluster without the stand-in for EC2.
+	Instance *protocol.Instance
 	Machine  Machine
 	// Online is set by the provider once a machine that has booted can take images.
 	Online atomic.Bool
@@ -54,28 +57,31 @@ type Node struct {
 
 // RegisterNodes names the system node and the spec's workers. It starts no machine.
 func (c *Cluster) RegisterNodes(context.Context) error {
-	_, err := c.register(infra.NodeGroup{})
+	if err := c.placeGroups(); err != nil {
+		return err
+	}
+	_, err := c.register(infra.NodeGroup{}, nil)
 	for _, group := range c.Spec.Groups {
 		for i := 0; i < group.Count && err == nil; i++ {
-			_, err = c.register(group)
+			_, err = c.register(group, nil)
 		}
 	}
 	return err
 }
 
-// register names the group's next node or, given the zero group, the system node.
-func (c *Cluster) register(group infra.NodeGroup) (*Node, error) {
+// register names the group's next node or, given the zero group, the system node. EC2 may have launched it.
+func (c *Cluster) register(group infra.NodeGroup, launched *protocol.Instance) (*Node, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if group.Name == "" {
-		return c.add(infra.Node{Name: c.Driver.SystemNode, Role: infra.RoleSystem}, group, 0)
+		return c.add(infra.Node{Name: c.Driver.SystemNode, Role: infra.RoleSystem}, group, 0, nil)
 	}
 	earlier := lo.CountBy(c.nodes, func(n *Node) bool { return n.Group == group.Name && n.Rebuilds == 0 })
-	return c.add(clusterspec.Worker(group, earlier+1), group, 0)
+	return c.add(clusterspec.Worker(group, earlier+1), group, 0, launched)
 }
 
 // add needs c.mu to be held.
-func (c *Cluster) add(node infra.Node, group infra.NodeGroup, rebuilds int) (*Node, error) {
+func (c *Cluster) add(node infra.Node, group infra.NodeGroup, rebuilds int, launched *protocol.Instance) (*Node, error) {
 	if limit := c.Driver.MaxWorkers; len(c.nodes) > limit {
 		return nil, fmt.Errorf("the cluster %s has had %d workers, and has no addresses left", c.Name(), limit)
 	}
@@ -83,6 +89,7 @@ func (c *Cluster) add(node infra.Node, group infra.NodeGroup, rebuilds int) (*No
 		Node: node, NodeGroup: group, Index: len(c.nodes), Rebuilds: rebuilds,
 		cluster: c, changing: semaphore.NewWeighted(1), images: map[string]string{},
 	}
+	n.Instance = cmp.Or(launched, c.instanceFor(n))
 	n.Machine = c.Driver.NewMachine(n)
 	c.nodes = append(c.nodes, n)
 	return n, nil

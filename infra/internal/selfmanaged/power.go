@@ -21,19 +21,24 @@ func (c *Cluster) Terminate(ctx context.Context, name string) error {
 	return c.Change(ctx, "terminating", name, func(ctx context.Context, n *Node) error {
 		cutErr := n.dropUnsynced(ctx)
 		err := n.Machine.Terminate(ctx)
-		n.terminated.Store(err == nil)
+		if n.terminated.Store(err == nil); err == nil {
+			err = n.Report(ctx, protocol.InstanceTerminated)
+		}
 		return errors.Join(cutErr, err)
 	})
 }
 
 func (c *Cluster) PowerOff(ctx context.Context, name string) error {
 	return c.Change(ctx, "powering off", name, func(ctx context.Context, n *Node) error {
-		return errors.Join(n.dropUnsynced(ctx), n.Machine.PowerOff(ctx))
+		return errors.Join(n.dropUnsynced(ctx), n.powerOff(ctx))
 	})
 }
 
 func (c *Cluster) PowerOn(ctx context.Context, name string) error {
 	return c.Change(ctx, "powering on", name, func(ctx context.Context, n *Node) error {
+		if err := n.Report(ctx, protocol.InstanceRunning); err != nil {
+			return err
+		}
 		return n.Machine.PowerOn(ctx)
 	})
 }
@@ -46,7 +51,7 @@ func (c *Cluster) ShutDown(ctx context.Context, name string, delay time.Duration
 		}
 		result, err := machine.Call(ctx, c, name, protocol.ShutDown, protocol.Shutdown{Delay: delay, Images: images})
 		done = infra.Shutdown(result)
-		return errors.Join(err, n.dropUnsynced(ctx), n.Machine.PowerOff(ctx))
+		return errors.Join(err, n.dropUnsynced(ctx), n.powerOff(ctx))
 	})
 	return done, err
 }

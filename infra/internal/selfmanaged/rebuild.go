@@ -8,7 +8,10 @@ import (
 	"github.com/kubewedge/wedge/infra"
 )
 
-func (c *Cluster) Rebuild(ctx context.Context, node infra.Node) error {
+func (c *Cluster) Rebuild(ctx context.Context, node infra.Node) (err error) {
+	if node.Zone, err = c.Zone(node.Zone); err != nil {
+		return err
+	}
 	n, err := c.registerAgain(node)
 	if err != nil {
 		return fmt.Errorf("rebuilding %s: %w", node.Name, err)
@@ -35,7 +38,8 @@ func (c *Cluster) registerAgain(node infra.Node) (*Node, error) {
 	if node.Zone != "" {
 		zone = node.Zone
 	}
-	return c.add(infra.Node{Name: node.Name, Role: infra.RoleWorker, Group: group.Name, Zone: zone}, group, len(earlier))
+	rebuilt := infra.Node{Name: node.Name, Role: infra.RoleWorker, Group: group.Name, Zone: zone}
+	return c.add(rebuilt, group, len(earlier), nil)
 }
 
 // LogName is the folder of the machine's logs: a-1, and a-1.2 for the second machine of that name.

@@ -27,6 +27,9 @@ type Programs struct {
 func FetchPrograms(ctx context.Context, cache *binaries.Cache, spec infra.Spec, arch string) (p Programs, err error) {
 	p.Own = map[string]string{}
 	p.Own[protocol.AgentProgram], err = cache.Program(ctx, protocol.AgentProgram, arch)
+	if err == nil && (spec.Disks != nil || spec.Cloud != nil) {
+		p.Own[protocol.DiskProgram], err = cache.Program(ctx, protocol.DiskProgram, arch)
+	}
 	if err != nil || spec.Disks == nil {
 		return p, err
 	}
@@ -38,10 +41,7 @@ func FetchPrograms(ctx context.Context, cache *binaries.Cache, spec infra.Spec, 
 	if err != nil {
 		return p, fmt.Errorf("the provisioner: %w", err)
 	}
-	if p.Extras, err = diskservice.FetchExtras(ctx, cache, spec, arch); err != nil {
-		return p, err
-	}
-	p.Own[protocol.DiskProgram], err = cache.Program(ctx, protocol.DiskProgram, arch)
+	p.Extras, err = diskservice.FetchExtras(ctx, cache, spec, arch)
 	return p, err
 }
 

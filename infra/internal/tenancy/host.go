@@ -57,6 +57,9 @@ func Unsupported(spec infra.Spec) string {
 	if d := spec.Disks; d != nil && (d.Provisioner != "" || len(d.ProvisionerArgs) > 0) {
 		return "another provisioner for wedge's disks"
 	}
+	if spec.Cloud != nil {
+		return "a stand-in for EC2"
+	}
 	for _, group := range spec.Groups {
 		switch {
 		case group.HostnameSuffix != "":

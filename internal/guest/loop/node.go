@@ -52,6 +52,9 @@ func openNode(path string, kind, major, minor uint32) (*os.File, error) {
 	return os.OpenFile(path, os.O_RDWR, 0)
 }
 
+// Show makes another node for the device. It means this device only for as long as that is held.
+func (d *Device) Show(path string) error { return makeNode(path, unix.S_IFBLK, d.Major, d.Minor) }
+
 func makeNode(path string, kind, major, minor uint32) error {
 	if err := unix.Mknod(path, kind|0o600, int(unix.Mkdev(major, minor))); err != nil && !errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("making %s: %w", path, err)

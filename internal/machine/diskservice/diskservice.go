@@ -32,6 +32,8 @@ type Config struct {
 	Provisioner string
 	// ProvisionerArgs follow the usual flags.
 	ProvisionerArgs []string
+	// EC2 has the backend stand in for EC2 as well. With BackendOnly, wedge's own driver is left out.
+	EC2, BackendOnly bool
 	// Extras are what [FetchExtras] gave for the cluster's spec.
 	Extras
 	// FastClock puts all but the provisioner on the clock that the agent
@@ -54,9 +56,11 @@ func Start(ctx context.Context, host infra.ControlPlaneHost, client kubernetes.I
 		return nil, fmt.Errorf("starting the disk service: the address %q is not an IP address", c.Address)
 	}
 	s := &Service{host: host, client: client, config: c, token: rand.Text()}
-	for _, step := range []func(context.Context) error{
-		s.declareDriver, s.declareSnapshots, s.startBackend, s.startProvisioner, s.startSidecars, s.prepareDriverPods,
-	} {
+	steps := []func(context.Context) error{s.startBackend}
+	if !c.BackendOnly {
+		steps = append(steps, s.declareDriver, s.declareSnapshots, s.startProvisioner, s.startSidecars, s.prepareDriverPods)
+	}
+	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return nil, fmt.Errorf("starting the disk service: %w", err)
 		}
@@ -85,9 +89,13 @@ func (s *Service) declareDriver(ctx context.Context) error {
 }
 
 func (s *Service) startBackend(ctx context.Context) error {
+	command := []string{protocol.DiskProgram, "hub", "--listen=" + s.backendAddress()}
+	if s.config.EC2 {
+		command = append(command, "--ec2="+net.JoinHostPort(s.config.Address, protocol.CloudPort))
+	}
 	_, err := machine.Call(ctx, s.host, s.host.ControlPlane(), protocol.DefineService, protocol.Service{
 		Name:      protocol.DiskBackend,
-		Command:   []string{protocol.DiskProgram, "hub", "--listen=" + s.backendAddress()},
+		Command:   command,
 		Env:       s.tokenEnv(),
 		FastClock: s.config.FastClock,
 	})

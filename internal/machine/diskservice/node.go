@@ -21,7 +21,7 @@ const registrationTimeout = 5 * time.Minute
 // group leaves it stopped, returns once the node's CSINode lists it. Disks are
 // zonal, so a node in no zone gets no driver.
 func (s *Service) AddNode(ctx context.Context, node infra.Node, group infra.NodeGroup) error {
-	if node.Zone == "" {
+	if node.Zone == "" || s.config.BackendOnly {
 		return nil
 	}
 	if group.DriverPod && node.Zone != group.Zone {

@@ -45,6 +45,19 @@ func (s *Testbed) Workers(group string) []infra.Node {
 	})
 }
 
+// Has reports whether the machine exists, with or without power.
+func (s *Testbed) Has(machine string) bool {
+	return slices.ContainsFunc(s.Cluster.Nodes(), func(node infra.Node) bool { return node.Name == machine })
+}
+
+// Cloud is nil unless the cluster has the stand-in for EC2.
+func (s *Testbed) Cloud() *infra.Cloud {
+	if host, ok := s.Cluster.(machine.EC2Host); ok {
+		return host.Cloud()
+	}
+	return nil
+}
+
 // Zone gives the real name of a scenario's zone.
 func (s *Testbed) Zone(name string) (string, error) {
 	if zones, ok := s.Cluster.(machine.Zones); ok {

@@ -62,6 +62,9 @@ func (b *Backend) detach(call *protocol.DiskCall) (err error) {
 	if !ok || disk.Attachments[call.Node] == nil {
 		return nil
 	}
+	if err := disk.Attachments[call.Node].unplug(); err != nil {
+		return err
+	}
 	if device := disk.Attachments[call.Node].device; device != nil {
 		if call.Mounted, err = device.Mounted(); err != nil {
 			return err

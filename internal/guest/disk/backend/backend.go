@@ -62,10 +62,11 @@ func Open(dir string) (*Backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Backend{
+	b := &Backend{
 		dir: dir, state: saved, journal: journal,
 		inFlight: map[subject]bool{}, completed: map[subject]work{}, faultsReplaced: make(chan struct{}),
-	}, nil
+	}
+	return b, b.plugAgain()
 }
 
 // adopt reopens a device that a node's mount kept alive over a restart.
@@ -87,6 +88,8 @@ func (b *Backend) Close() error {
 	for _, disk := range b.state.Disks {
 		for _, a := range disk.Attachments {
 			if a.device != nil {
+				// A node for a device that has gone could come to mean another's. The error leaves nothing to do.
+				_ = a.unplug()
 				a.device.Close()
 			}
 		}

@@ -170,7 +170,7 @@ func TestNodesNeedTheTokenAndCannotInject(t *testing.T) {
 
 func TestTheAdminInjectsAndLiftsFaults(t *testing.T) {
 	g, b := NewWithT(t), open(t)
-	admin := Client{Target: serve(t, b.AdminServer())}
+	admin := Client{Target: serve(t, b.AdminServer(noCloud{}))}
 	g.Expect(admin.Inject(t.Context(), []protocol.DiskFault{{Call: "mount"}})).To(haveCode(codes.InvalidArgument))
 	g.Expect(admin.Inject(t.Context(), []protocol.DiskFault{{Call: protocol.DiskAttach, Error: "full"}})).To(Succeed())
 	g.Expect(b.Attach("one", "a1")).To(MatchError(ContainSubstring("full")))
@@ -185,3 +185,9 @@ func serve(t *testing.T, server *grpc.Server) (address string) {
 	t.Cleanup(server.Stop)
 	return listener.Addr().String()
 }
+
+type noCloud struct{}
+
+func (noCloud) Settle() error                    { return nil }
+func (noCloud) Notice([]protocol.DiskCall) error { return nil }
+func (noCloud) Report(protocol.Instance) error   { return nil }

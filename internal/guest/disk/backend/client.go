@@ -63,6 +63,11 @@ func (c Client) Inject(ctx context.Context, faults []protocol.DiskFault) error {
 	return c.call(ctx, methodInject, faults, &protocol.None{})
 }
 
+// Report is Cloud.Report.
+func (c Client) Report(ctx context.Context, instance protocol.Instance) error {
+	return c.call(ctx, methodReport, instance, &protocol.None{})
+}
+
 // call connects each time: calls are rare, and the backend may have restarted between two.
 func (c Client) call(ctx context.Context, method string, in, out any) error {
 	// By default gRPC gives a handshake 20 s, which a very slow machine may exceed. The caller's context bounds it.

@@ -102,33 +102,41 @@ func (b *Backend) delete(id string) error {
 // Expand grows a disk to at least that size, and returns its size. Its nodes see that at once.
 func (b *Backend) Expand(id string, bytes int64) (size int64, err error) {
 	err = b.perform(&protocol.DiskCall{Call: protocol.DiskExpand, Disk: id, Bytes: bytes}, func() error {
-		disk, ok := b.state.Disks[id]
-		if !ok {
-			return errNoDisk(id)
+		err := b.expand(id, bytes)
+		if err == nil {
+			size = b.state.Disks[id].Bytes
 		}
-		if size = max(bytes, disk.Bytes); size == disk.Bytes {
-			return nil
-		}
-		if err := checkSize(size); err != nil {
-			return err
-		}
-		if disk.OfflineExpansion && len(disk.Attachments) > 0 {
-			return errInUse(id, disk)
-		}
-		if err := os.Truncate(b.image(id), size); err != nil {
-			return err
-		}
-		for _, a := range disk.Attachments {
-			if a.device != nil {
-				if err := a.device.Grow(); err != nil {
-					return err
-				}
-			}
-		}
-		disk.Bytes = size
-		return nil
+		return err
 	})
 	return size, err
+}
+
+func (b *Backend) expand(id string, size int64) error {
+	disk, ok := b.state.Disks[id]
+	if !ok {
+		return errNoDisk(id)
+	}
+	if size <= disk.Bytes {
+		return nil
+	}
+	if err := checkSize(size); err != nil {
+		return err
+	}
+	if disk.OfflineExpansion && len(disk.Attachments) > 0 {
+		return errInUse(id, disk)
+	}
+	if err := os.Truncate(b.image(id), size); err != nil {
+		return err
+	}
+	for _, a := range disk.Attachments {
+		if a.device != nil {
+			if err := a.device.Grow(); err != nil {
+				return err
+			}
+		}
+	}
+	disk.Bytes = size
+	return nil
 }
 
 // Describe returns a disk's spec, and the nodes that have it.

@@ -3,6 +3,7 @@
 package backend
 
 import (
+	"cmp"
 	"crypto/subtle"
 	"encoding/json"
 	"strings"
@@ -25,6 +26,7 @@ const (
 	methodEnd      = "/backend/End"
 	methodCall     = "/backend/Call"
 	methodInject   = "/backend/Inject"
+	methodReport   = "/backend/Report"
 	tokenKey       = "token"
 )
 
@@ -48,11 +50,27 @@ func (b *Backend) NodeServer(token string) *grpc.Server {
 	})
 }
 
+// A Cloud keeps its own record of the backend's disks and nodes, so it is told what else changes them.
+type Cloud interface {
+	// Settle follows a change to the faults, and Notice the calls of a step.
+	Settle() error
+	Notice([]protocol.DiskCall) error
+	Report(protocol.Instance) error
+}
+
 // AdminServer takes the empty token, so it belongs on a socket that only root can reach.
-func (b *Backend) AdminServer() *grpc.Server {
+func (b *Backend) AdminServer(cloud Cloud) *grpc.Server {
 	return newServer("", map[string]handler{
-		methodInject: handleAction(b.Inject),
-		methodCall:   handle(b.Call),
+		methodInject: handleAction(func(faults []protocol.DiskFault) error {
+			return cmp.Or(b.Inject(faults), cloud.Settle())
+		}),
+		methodCall: handle(func(request protocol.DiskRequest) ([]protocol.DiskCall, error) {
+			calls, err := b.Call(request)
+			return calls, cmp.Or(err, cloud.Notice(calls))
+		}),
+		methodReport: handleAction(func(i protocol.Instance) error {
+			return cmp.Or(b.Register(Node{Name: i.Node, Zone: i.Zone, AttachLimit: i.AttachLimit}), cloud.Report(i))
+		}),
 	})
 }
 

@@ -62,7 +62,9 @@ func (d *storedDisk) nodes() []string { return slices.Sorted(maps.Keys(d.Attachm
 
 // An attachment has no device until its node asks for one.
 type attachment struct {
-	Ref    *loop.Ref `json:"device,omitempty"`
+	Ref *loop.Ref `json:"device,omitempty"`
+	// Path is where Plug has shown the device.
+	Path   string `json:"path,omitempty"`
 	device *loop.Device
 }
 
