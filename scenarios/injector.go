@@ -43,6 +43,8 @@ type Injector struct {
 	Random *rand.Rand
 	// Control is set for a scenario's harmless variant, whose point may be that no call meets a fault.
 	Control bool
+	// Components are those under test, once they are installed.
+	Components []Component
 
 	heals     []func(context.Context) error
 	lastLooks []func(context.Context)
@@ -57,6 +59,8 @@ type Injector struct {
 	diskFaults diskFaults
 	// traps counts the faults that land only when a call runs into them. The history knows each by its number.
 	traps int
+	// triggers are the when steps that are under way.
+	triggers []*trigger
 }
 
 // A Deployer keeps the workloads of one trial, and tells its history how many pods are wanted.

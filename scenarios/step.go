@@ -42,6 +42,10 @@ type Step struct {
 	Stop *Service `yaml:"stop,omitempty"`
 	// Start starts one of the cluster's services.
 	Start *Service `yaml:"start,omitempty"`
+	// Restart ends a service or a component's programs, which then start again.
+	Restart *Restart `yaml:"restart,omitempty"`
+	// When holds one call of the disk service, to EC2 or to the API, and runs steps at that moment.
+	When *When `yaml:"when,omitempty"`
 	// Hold delays some API requests of a service while other steps run.
 	Hold *Hold `yaml:"hold,omitempty"`
 	// FailRequests makes some API requests of a service fail, or loses their replies.
@@ -67,6 +71,8 @@ type Step struct {
 	Deploy *Workload `yaml:"deploy,omitempty"`
 	// Scale changes a workload's number of replicas.
 	Scale *Scale `yaml:"scale,omitempty"`
+	// Move sends a workload's pods away from a node, and does not wait.
+	Move *Move `yaml:"move,omitempty"`
 	// RollOut gives a Deployment a new pod template.
 	RollOut *RollOut `yaml:"rollOut,omitempty"`
 	// Delete removes a workload, a claim or any other object.
@@ -85,6 +91,8 @@ type Step struct {
 	// Undo lifts the fault of an earlier step.
 	Undo *Undo `yaml:"undo,omitempty"`
 
+	// Trace records the writes to the API that are made while other steps run.
+	Trace *Trace `yaml:"trace,omitempty"`
 	// Wait lets cluster time pass.
 	Wait *Wait `yaml:"wait,omitempty"`
 	// Assert checks a condition, now or throughout a wait. The trial is harmed if it does not hold.

@@ -56,6 +56,8 @@ type Installation struct {
 	// process is the component's program on this host, if it has one.
 	process *program.Process
 	output  tail
+	// kubeconfig is the program's, if its requests pass through a proxy.
+	kubeconfig string
 }
 
 // An Option changes how a component is installed.

@@ -79,7 +79,7 @@ func (f *flight) RoundTrip(out *http.Request) (*http.Response, error) {
 			return refused, nil
 		}
 	}
-	response, err := f.transport.RoundTrip(out)
+	response, err := f.carry(out, f.traps)
 	if refused := f.settle(err == nil && response.StatusCode < http.StatusMultipleChoices); refused != nil {
 		response.Body.Close()
 		return refused, nil

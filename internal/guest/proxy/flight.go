@@ -20,6 +20,8 @@ type flight struct {
 	waits []context.Context // each ends when a hold lets go of it
 	// failure is the hold that is to fail it.
 	failure *hold
+	// traps are those that are to hold it.
+	traps []*trap
 }
 
 // track follows a request until its context ends.
@@ -36,6 +38,9 @@ func (hs *holds) track(ctx context.Context, service string, r request) *flight {
 		default:
 			h.delay(f)
 		}
+	}
+	for _, t := range hs.traps {
+		t.claim(f)
 	}
 	if f.watch {
 		hs.watches = append(slices.DeleteFunc(hs.watches, func(old *flight) bool { return ended(old.ctx) }), f)

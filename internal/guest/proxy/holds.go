@@ -23,6 +23,7 @@ type holds struct {
 	mu      sync.Mutex
 	placed  []*hold // oldest first
 	watches []*flight
+	traps   []*trap
 }
 
 // A hold that was released can still be described, and its name used again.

@@ -37,12 +37,18 @@ func Register(server *agent.Server, services Services) {
 	agent.Handle(server, protocol.DescribeHold, p.holds.describe)
 	agent.Handle(server, protocol.AwaitHold, p.holds.await)
 	agent.Handle(server, protocol.ReleaseHold, p.holds.release)
+	agent.Handle(server, protocol.InterceptPods, p.interceptPods)
+	agent.HandleAction(server, protocol.SetTrap, p.setTrap)
+	agent.Handle(server, protocol.AwaitTrap, p.holds.awaitTrap)
+	agent.HandleAction(server, protocol.OpenTrap, p.holds.openTrap)
 }
 
 type proxies struct {
 	dir      string
 	services Services
 	holds    holds
+	// servingFiles are the certificate and the key that the proxies of pods show.
+	servingFiles string
 
 	mu   sync.Mutex
 	open map[string]*relay // by service
@@ -51,6 +57,7 @@ type proxies struct {
 func newProxies(dir string, services Services) *proxies {
 	return &proxies{
 		dir: dir, services: services, holds: holds{dir: filepath.Join(dir, "holds")}, open: map[string]*relay{},
+		servingFiles: servingFiles,
 	}
 }
 
@@ -128,4 +135,13 @@ func (p *proxies) place(_ context.Context, hold protocol.Hold) error {
 		return fmt.Errorf("the requests of %q do not pass through the proxy: call %s first", hold.Service, protocol.Intercept.Name)
 	}
 	return p.holds.place(hold)
+}
+
+func (p *proxies) setTrap(_ context.Context, trap protocol.Trap) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.open[trap.Service] == nil {
+		return fmt.Errorf("the requests of %q do not pass through the proxy", trap.Service)
+	}
+	return p.holds.setTrap(trap)
 }

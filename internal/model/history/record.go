@@ -32,6 +32,7 @@ type Record struct {
 	LocalDisks *LocalDisks        `json:"localDisks,omitempty"`
 	Write      *Write             `json:"write,omitempty"`
 	Request    *Request           `json:"request,omitempty"`
+	Call       *Call              `json:"call,omitempty"`
 	Output     *Output            `json:"output,omitempty"`
 	Survey     *Survey            `json:"survey,omitempty"`
 	Check      *Check             `json:"check,omitempty"`

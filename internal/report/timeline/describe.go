@@ -40,6 +40,8 @@ func describe(r history.Record) (text string, notable bool) {
 		return describeWrite(r.Write), r.Write.Ended != history.Done
 	case r.Request != nil:
 		return r.Request.String(), true
+	case r.Call != nil:
+		return r.Call.String() + lo.Ternary(r.Call.Held, " is held", " succeeded"), true
 	case r.Output != nil:
 		return join("container "+r.Output.Container+" printed", r.Output.Output), false
 	case r.Survey != nil && r.Survey.Output != nil:
