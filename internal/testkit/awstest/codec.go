@@ -63,18 +63,10 @@ func hasPrefix(form url.Values, prefix string) bool {
 	return false
 }
 
-// EC2 calls a list of Volumes a volumeSet, but for these.
+// EC2 calls a list of Subnets a subnetSet, but for these.
 var ec2Names = map[string]string{
-	"Reservation.Instances":                             "instancesSet",
-	"DescribeAvailabilityZonesOutput.AvailabilityZones": "availabilityZoneInfo",
-	"DescribeSecurityGroupsOutput.SecurityGroups":       "securityGroupInfo",
-	"DescribeLaunchTemplatesOutput.LaunchTemplates":     "launchTemplates",
-	"ProcessorInfo.SupportedArchitectures":              "supportedArchitectures",
-	"NetworkInterface.TagSet":                           "tagSet",
-	"Instance.State":                                    "instanceState",
-	"Volume.State":                                      "status",
-	"VolumeAttachment.State":                            "status",
-	"AvailabilityZone.State":                            "zoneState",
+	"DescribeSecurityGroupsOutput.SecurityGroups": "securityGroupInfo",
+	"NetworkInterface.TagSet":                     "tagSet",
 }
 
 func encodeXML(value reflect.Value, isEC2 bool) string {

@@ -1,174 +1,172 @@
 package awstest
 
 import (
-	"context"
+	"errors"
 	"maps"
-	"strings"
+	"net/url"
+	"slices"
+	"time"
 
-	"github.com/aws/aws-sdk-go-v2/service/ec2"
-	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/samber/lo"
+
+	"github.com/kubewedge/wedge/internal/guest/ec2"
+	"github.com/kubewedge/wedge/internal/protocol"
 )
 
-const tagGroup = "aws:autoscaling:groupName"
+// Instances, volumes and launch templates belong to the stand-in for EC2 that local clusters have.
+// The server has a Resource that mirrors each, so that other resources can need it.
 
-// Launch starts an instance outside any group, as Karpenter does, and returns its ID.
-func (s *Server) Launch(zone string, labels map[string]string) string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.launch(Resource{Zone: zone}, labels).ID
-}
-
-func (s *Server) launch(model Resource, labels map[string]string) *Resource {
-	model.Kind, model.State = "i", "pending"
-	instance := s.add(model)
-	s.later(func(ctx context.Context) error {
-		return s.options.Machines.Boot(ctx, instance.ID, instance.Zone, labels)
-	}, func() { instance.State = "running" })
-	return instance
-}
-
-// terminate leaks an interface of an instance in a cluster, as the network plugin can.
-func (s *Server) terminate(instance *Resource) {
-	if instance.State == "terminated" || instance.State == "shutting-down" {
-		return
+// zones has one that EKS refuses, one without the instance types, and a Local Zone.
+func zones() []ec2.Zone {
+	all := []ec2.Zone{{Name: "us-east-1-bos-1a", ID: "use1-bos1-az1", Type: "local-zone"}}
+	for name, id := range map[string]string{"a": "1", "b": "2", "c": "3", "cc": "5", "d": "4", "e": "6"} {
+		all = append(all, ec2.Zone{Name: Region + name, ID: "use1-az" + id, Type: "availability-zone", Empty: name == "cc"})
 	}
-	instance.State = "shutting-down"
-	s.later(func(ctx context.Context) error { return s.options.Machines.Terminate(ctx, instance.ID) }, func() {
-		if instance.Needs != nil {
-			s.add(Resource{Kind: "eni", State: "available", Needs: instance.Needs, Tags: Tags{"node.k8s.amazonaws.com/instance_id": instance.ID}})
-		}
-		instance.Needs = nil
-		s.pass(instance, "shutting-down", "shutting-down", "terminated")
-		s.reconcileGroups()
-	})
+	return all
 }
+
+// rawXML is a reply that has been encoded already.
+type rawXML string
 
 func (s *Server) serveCompute() {
-	on(s, "ec2:DescribeInstances", func(in *ec2.DescribeInstancesInput) (out ec2.DescribeInstancesOutput, _ error) {
-		out.Reservations, out.NextToken = page(s, filter(s.all("i"), in.Filters), in.NextToken, func(t *Resource) types.Reservation {
-			s.advance(t)
-			return types.Reservation{Instances: []types.Instance{{
-				InstanceId: &t.ID, Tags: toEC2(t.Tags), State: &types.InstanceState{Name: types.InstanceStateName(t.State)}, Placement: &types.Placement{AvailabilityZone: &t.Zone},
-			}}}
-		})
-		return out, nil
-	})
-	act(s, "ec2:TerminateInstances", func(in *ec2.TerminateInstancesInput) error {
-		return s.edit("i", &in.InstanceIds[0], func(instance *Resource) error { s.terminate(instance); return nil })
-	})
-	act(s, "ec2:StopInstances", func(in *ec2.StopInstancesInput) error {
-		return s.edit("i", &in.InstanceIds[0], func(instance *Resource) error {
-			instance.State = "stopping"
-			s.later(func(ctx context.Context) error { return s.options.Machines.Stop(ctx, instance.ID) }, func() {
-				instance.State = "stopped"
-				s.reconcileGroups()
-			})
-			return nil
-		})
-	})
-	act(s, "ec2:StartInstances", func(in *ec2.StartInstancesInput) error {
-		return s.edit("i", &in.InstanceIds[0], func(instance *Resource) error {
-			switch instance.State {
-			case "running", "pending":
-			case "stopped":
-				instance.State = "pending"
-				s.later(func(ctx context.Context) error { return s.options.Machines.Start(ctx, instance.ID) }, func() { instance.State = "running" })
-			default:
-				return refuse("IncorrectInstanceState", "%s is %s", instance.ID, instance.State)
-			}
-			return nil
-		})
-	})
-	act(s, "ec2:CreateTags", func(in *ec2.CreateTagsInput) error {
-		return s.edit("i", &in.Resources[0], func(instance *Resource) error { maps.Copy(instance.Tags, fromEC2(in.Tags)); return nil })
-	})
-	act(s, "ec2:DeleteTags", func(in *ec2.DeleteTagsInput) error {
-		return s.edit("i", &in.Resources[0], func(instance *Resource) error {
-			for _, tag := range in.Tags {
-				delete(instance.Tags, *tag.Key)
-			}
-			return nil
-		})
-	})
-	s.serveVolumes()
-	s.serveTemplates()
-	s.serveCatalogue()
+	var err error
+	began := time.Now()
+	now := func() time.Time { return began.Add(time.Duration(s.elapsed.Load())) }
+	s.cloud, err = ec2.Open(noDisks{orders: &s.orders}, ec2.Options{Now: now, Zones: zones(), ShortPages: s.options.Paged})
+	must(err)
+	s.t.Cleanup(s.cloud.Close)
+
+	forward[sdk.DescribeInstancesInput](s, "DescribeInstances", s.lookAtInstances)
+	forward[sdk.TerminateInstancesInput](s, "TerminateInstances", s.askEC2)
+	forward[sdk.StopInstancesInput](s, "StopInstances", s.askEC2)
+	forward[sdk.StartInstancesInput](s, "StartInstances", s.askEC2)
+	forward[sdk.CreateTagsInput](s, "CreateTags", s.askEC2)
+	forward[sdk.DeleteTagsInput](s, "DeleteTags", s.askEC2)
+	forward[sdk.DescribeVolumesInput](s, "DescribeVolumes", s.lookAtVolumes)
+	forward[sdk.DeleteVolumeInput](s, "DeleteVolume", s.deleteVolume)
+	forward[sdk.CreateLaunchTemplateInput](s, "CreateLaunchTemplate", s.askEC2)
+	forward[sdk.DescribeLaunchTemplatesInput](s, "DescribeLaunchTemplates", s.askEC2)
+	forward[sdk.DeleteLaunchTemplateInput](s, "DeleteLaunchTemplate", s.deleteTemplate)
+	forward[sdk.DescribeAvailabilityZonesInput](s, "DescribeAvailabilityZones", s.askEC2)
+	forward[sdk.DescribeInstanceTypeOfferingsInput](s, "DescribeInstanceTypeOfferings", s.askEC2)
+	forward[sdk.DescribeInstanceTypesInput](s, "DescribeInstanceTypes", s.askEC2)
 }
 
-func (s *Server) serveVolumes() {
-	on(s, "ec2:DescribeVolumes", func(in *ec2.DescribeVolumesInput) (out ec2.DescribeVolumesOutput, _ error) {
-		volumes := s.all("vol")
-		real, err := s.options.Machines.Volumes(s.lifetime)
-		for _, volume := range real {
-			volumes = append(volumes, &volume)
-		}
-		out.Volumes, out.NextToken = page(s, filter(volumes, in.Filters), in.NextToken, func(t *Resource) types.Volume {
-			volume := types.Volume{VolumeId: &t.ID, AvailabilityZone: &t.Zone, Tags: toEC2(t.Tags), State: types.VolumeStateAvailable}
-			for _, instance := range t.Needs {
-				volume.State = types.VolumeStateInUse
-				volume.Attachments = append(volume.Attachments, types.VolumeAttachment{InstanceId: &instance, State: types.VolumeAttachmentStateAttached})
-			}
-			return volume
-		})
-		return out, err
-	})
-	act(s, "ec2:DeleteVolume", func(in *ec2.DeleteVolumeInput) error { return s.remove("vol", in.VolumeId, "VolumeInUse") })
-}
-
-func (s *Server) serveTemplates() {
-	on(s, "ec2:CreateLaunchTemplate", func(in *ec2.CreateLaunchTemplateInput) (ec2.CreateLaunchTemplateOutput, error) {
-		var ofInstances Tags
-		for _, specification := range in.LaunchTemplateData.TagSpecifications {
-			if specification.ResourceType == types.ResourceTypeInstance {
-				ofInstances = fromEC2(specification.Tags)
-			}
-		}
-		template := s.add(Resource{Kind: "lt", Tags: tagsAt(in.TagSpecifications), detail: ofInstances})
-		return ec2.CreateLaunchTemplateOutput{LaunchTemplate: &types.LaunchTemplate{LaunchTemplateId: &template.ID}}, nil
-	})
-	on(s, "ec2:DescribeLaunchTemplates", func(in *ec2.DescribeLaunchTemplatesInput) (out ec2.DescribeLaunchTemplatesOutput, _ error) {
-		out.LaunchTemplates, out.NextToken = page(s, filter(s.all("lt"), in.Filters), in.NextToken, func(t *Resource) types.LaunchTemplate {
-			return types.LaunchTemplate{LaunchTemplateId: &t.ID, Tags: toEC2(t.Tags)}
-		})
-		return out, nil
-	})
-	act(s, "ec2:DeleteLaunchTemplate", func(in *ec2.DeleteLaunchTemplateInput) error { return s.remove("lt", in.LaunchTemplateId, dependency) })
-}
-
-// serveCatalogue has a zone that EKS refuses, one without the instance types, and a Local Zone.
-func (s *Server) serveCatalogue() {
-	zones := []struct{ name, id, kind string }{
-		{"us-east-1-bos-1a", "use1-bos1-az1", "local-zone"},
-		{"us-east-1a", "use1-az1", "availability-zone"}, {"us-east-1b", "use1-az2", "availability-zone"},
-		{"us-east-1c", "use1-az3", "availability-zone"}, {"us-east-1cc", "use1-az5", "availability-zone"},
-		{"us-east-1d", "use1-az4", "availability-zone"}, {"us-east-1e", "use1-az6", "availability-zone"},
+// forward adds an operation that is answered from the request's form. Only tests read its input.
+func forward[In any](s *Server, action string, answer func(url.Values) (rawXML, error)) {
+	s.operations["ec2:"+action] = operation{
+		newInput: func() any { return new(In) },
+		run:      func(call Call) (any, error) { return answer(call.form) },
 	}
-	on(s, "ec2:DescribeAvailabilityZones", func(*ec2.DescribeAvailabilityZonesInput) (out ec2.DescribeAvailabilityZonesOutput, _ error) {
-		for _, zone := range zones {
-			out.AvailabilityZones = append(out.AvailabilityZones, types.AvailabilityZone{ZoneName: &zone.name, ZoneId: &zone.id, ZoneType: &zone.kind, State: types.AvailabilityZoneStateAvailable})
+}
+
+func (s *Server) askEC2(form url.Values) (rawXML, error) {
+	reply, err := s.cloud.Answer("ec2", form)
+	if _, refused := errors.AsType[Error](err); err != nil && !refused {
+		s.t.Error(err)
+	}
+	s.editEC2(func(*ec2.State) {})
+	for len(s.orders) > 0 {
+		order := s.orders[0]
+		s.orders = s.orders[1:]
+		s.obey(order)
+	}
+	return rawXML(reply), err
+}
+
+// editEC2 then brings the mirrors up to date.
+func (s *Server) editEC2(change func(*ec2.State)) {
+	must(s.cloud.Edit(func(state *ec2.State) error {
+		change(state)
+		mirror(s, "i", state.Instances, func(i *ec2.Instance) Resource { return Resource{ID: i.ID, Tags: i.Tags, State: i.State} })
+		own := lo.Filter(state.Volumes, func(v *ec2.Volume, _ int) bool { return v.Type != ofMachines })
+		mirror(s, "vol", own, func(v *ec2.Volume) Resource { return Resource{ID: v.ID, Tags: v.Tags, State: v.State} })
+		mirror(s, "lt", state.Templates, func(t *ec2.Template) Resource {
+			return Resource{ID: t.ID, Tags: t.Tags, detail: Tags(t.InstanceTags)}
+		})
+		return nil
+	}))
+}
+
+func mirror[T any](s *Server, kind string, originals []T, describe func(T) Resource) {
+	left := s.all(kind)
+	for _, original := range originals {
+		now := describe(original)
+		resource, err := s.get(kind, &now.ID)
+		if err != nil {
+			resource = s.add(Resource{Kind: kind, ID: now.ID})
 		}
-		return out, nil
-	})
-	on(s, "ec2:DescribeInstanceTypeOfferings", func(in *ec2.DescribeInstanceTypeOfferingsInput) (out ec2.DescribeInstanceTypeOfferingsOutput, _ error) {
-		var offering []*Resource
-		for _, zone := range zones {
-			if zone.name != "us-east-1cc" {
-				offering = append(offering, &Resource{Zone: zone.name})
-			}
+		resource.Tags, resource.State, resource.detail = maps.Clone(now.Tags), now.State, now.detail
+		left = lo.Without(left, resource)
+	}
+	for _, resource := range left {
+		s.drop(resource)
+	}
+}
+
+// addToEC2 gives an original to a new resource of one of EC2's kinds.
+func (s *Server) addToEC2(r *Resource) {
+	switch r.Kind {
+	case "i":
+		s.report(r, r.State)
+	case "vol":
+		s.editEC2(func(state *ec2.State) { state.Volumes = append(state.Volumes, volumeOf(*r, "gp3")) })
+	}
+}
+
+// ofMachines is the type of the volumes that the machines have, which EC2 only shows.
+const ofMachines = "standard"
+
+func volumeOf(r Resource, volumeType string) *ec2.Volume {
+	v := &ec2.Volume{ID: r.ID, Zone: r.Zone, Tags: lo.Assign(r.Tags), State: "available", Shape: ec2.Shape{Type: volumeType}}
+	for _, instance := range r.Needs {
+		v.State, v.Attachments = "in-use", append(v.Attachments, &ec2.Attachment{Instance: instance, State: "attached"})
+	}
+	return v
+}
+
+func (s *Server) lookAtVolumes(form url.Values) (rawXML, error) {
+	volumes, err := s.options.Machines.Volumes(s.lifetime)
+	if err != nil {
+		return "", err
+	}
+	s.editEC2(func(state *ec2.State) {
+		state.Volumes = slices.DeleteFunc(state.Volumes, func(v *ec2.Volume) bool { return v.Type == ofMachines })
+		for _, volume := range volumes {
+			state.Volumes = append(state.Volumes, volumeOf(volume, ofMachines))
 		}
-		out.InstanceTypeOfferings, out.NextToken = page(s, offering, in.NextToken, func(t *Resource) types.InstanceTypeOffering { return types.InstanceTypeOffering{Location: &t.Zone} })
-		return out, nil
 	})
-	on(s, "ec2:DescribeInstanceTypes", func(in *ec2.DescribeInstanceTypesInput) (out ec2.DescribeInstanceTypesOutput, _ error) {
-		family, isLarge := strings.CutSuffix(string(in.InstanceTypes[0]), ".large")
-		architecture, known := map[string]types.ArchitectureType{"m5": types.ArchitectureTypeX8664, "m7g": types.ArchitectureTypeArm64}[family]
-		if !isLarge || !known {
-			return out, refuse("InvalidInstanceType", "%s does not exist", in.InstanceTypes[0])
-		}
-		out.InstanceTypes = []types.InstanceTypeInfo{{
-			VCpuInfo:      &types.VCpuInfo{DefaultVCpus: new(int32(2))},
-			ProcessorInfo: &types.ProcessorInfo{SupportedArchitectures: []types.ArchitectureType{architecture}},
-		}}
-		return out, nil
-	})
+	return s.askEC2(form)
+}
+
+// deleteVolume lets time pass until the volume has gone. EC2's time otherwise stands still.
+func (s *Server) deleteVolume(form url.Values) (rawXML, error) {
+	reply, err := s.askEC2(form)
+	s.elapsed.Add(int64(time.Second))
+	s.editEC2(func(*ec2.State) {})
+	return reply, err
+}
+
+func (s *Server) deleteTemplate(form url.Values) (rawXML, error) {
+	if others := s.needing(form.Get("LaunchTemplateId")); len(others) > 0 {
+		return "", refuse(dependency, "the launch template is in use by %s", others[0].ID)
+	}
+	return s.askEC2(form)
+}
+
+// noDisks is a backend with no faults, which keeps only the orders of its journal. No forwarded call needs its other methods.
+type noDisks struct {
+	ec2.Backend
+	orders *[]protocol.DiskCall
+}
+
+func (noDisks) Meet(*protocol.DiskCall) ([]protocol.DiskFault, error) { return nil, nil }
+func (noDisks) Apply(protocol.DiskCall) error                         { return nil }
+
+func (n noDisks) End(line protocol.DiskCall) error {
+	if line.Order != nil {
+		*n.orders = append(*n.orders, line)
+	}
+	return nil
 }

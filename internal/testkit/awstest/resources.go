@@ -33,7 +33,9 @@ const gone = "gone"
 func (s *Server) Add(resource Resource) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.add(resource).ID
+	added := s.add(resource)
+	s.addToEC2(added)
+	return added.ID
 }
 
 // Resources describes all that the account holds but for terminated instances and commands, sorted.
@@ -68,7 +70,7 @@ func (s *Server) all(kind string) []*Resource {
 var missing = map[string]string{
 	"vpc": "InvalidVpcID.NotFound", "subnet": "InvalidSubnetID.NotFound", "igw": "InvalidInternetGatewayID.NotFound",
 	"rtb": "InvalidRouteTableID.NotFound", "rtbassoc": "InvalidAssociationID.NotFound", "sg": "InvalidGroup.NotFound",
-	"eni": "InvalidNetworkInterfaceID.NotFound", "vol": "InvalidVolume.NotFound", "lt": "InvalidLaunchTemplateId.NotFound",
+	"eni": "InvalidNetworkInterfaceID.NotFound", "lt": "InvalidLaunchTemplateId.NotFound",
 	"i": "InvalidInstanceID.NotFound", "asg": "ValidationError", "command": "InvocationDoesNotExist",
 	"role": "NoSuchEntity", "policy": "NoSuchEntity", "profile": "NoSuchEntity", "repository": "RepositoryNotFoundException",
 	"cluster": "ResourceNotFoundException", "nodegroup": "ResourceNotFoundException", "addon": "ResourceNotFoundException", "update": "ResourceNotFoundException",
@@ -103,6 +105,9 @@ func (s *Server) look(kind string, id *string) (*Resource, error) {
 func (s *Server) advance(resource *Resource) {
 	if len(resource.coming) > 0 {
 		resource.State, resource.coming = resource.coming[0], resource.coming[1:]
+		if resource.Kind == "i" {
+			s.report(resource, resource.State)
+		}
 	}
 	if resource.State == gone {
 		s.drop(resource)
@@ -146,8 +151,6 @@ func (t *Resource) matches(filter string, values []string) bool {
 			return hasKey
 		case filter == "vpc-id":
 			return slices.Contains(t.Needs, value)
-		case filter == "instance-id":
-			return t.ID == value
 		}
 		panic("the stand-in has no filter " + filter)
 	})

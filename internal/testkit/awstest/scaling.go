@@ -86,7 +86,7 @@ func (s *Server) serveScaling() {
 		})
 	})
 	act(s, "autoscaling:DetachInstances", func(in *autoscaling.DetachInstancesInput) error {
-		return s.leave(&in.InstanceIds[0], *in.ShouldDecrementDesiredCapacity, func(instance *Resource) { delete(instance.Tags, tagGroup) })
+		return s.leave(&in.InstanceIds[0], *in.ShouldDecrementDesiredCapacity, s.leaveGroup)
 	})
 	act(s, "autoscaling:TerminateInstanceInAutoScalingGroup", func(in *autoscaling.TerminateInstanceInAutoScalingGroupInput) error {
 		return s.leave(in.InstanceId, *in.ShouldDecrementDesiredCapacity, s.terminate)

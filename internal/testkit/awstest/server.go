@@ -8,10 +8,15 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
+
+	"github.com/kubewedge/wedge/internal/guest/ec2"
+	"github.com/kubewedge/wedge/internal/protocol"
 )
 
 // The stand-in's account.
@@ -54,6 +59,10 @@ type Server struct {
 	hook      Hook
 	endpoint  *endpoint
 	images    http.Handler
+	cloud     *ec2.Cloud
+	// orders are those of the cloud that have yet to be obeyed, and elapsed is how far its time has come.
+	orders  []protocol.DiskCall
+	elapsed atomic.Int64
 }
 
 // A Call is one request, with its input as the SDK's type.
@@ -61,17 +70,19 @@ type Call struct {
 	// Action is as in a policy, such as ec2:CreateVpc.
 	Action string
 	Input  any
+
+	form url.Values
 }
 
 // A Hook answers a call, and may have it carried out by calling next.
 type Hook func(call Call, next func() error) error
 
 // An Error is AWS's refusal.
-type Error struct{ Code, Message string }
+type Error = ec2.Error
 
-func (e Error) Error() string { return e.Code + ": " + e.Message }
-
-func refuse(code, format string, args ...any) error { return Error{code, fmt.Sprintf(format, args...)} }
+func refuse(code, format string, args ...any) error {
+	return Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
 
 // Start returns a server that stops with the test.
 func Start(t testing.TB, options Options) *Server {
@@ -127,14 +138,14 @@ func (s *Server) Changes() (actions []string) {
 
 type operation struct {
 	newInput func() any
-	run      func(input any) (output any, err error)
+	run      func(Call) (output any, err error)
 }
 
 // on adds an operation, which runs with the server locked.
 func on[In, Out any](s *Server, action string, run func(*In) (Out, error)) {
 	s.operations[action] = operation{
 		newInput: func() any { return new(In) },
-		run:      func(input any) (any, error) { return run(input.(*In)) },
+		run:      func(call Call) (any, error) { return run(call.Input.(*In)) },
 	}
 }
 
@@ -149,7 +160,7 @@ func (s *Server) call(call Call) (output any, err error) {
 	s.calls = append(s.calls, call)
 	output = struct{}{}
 	next := func() (err error) {
-		output, err = s.operations[call.Action].run(call.Input)
+		output, err = s.operations[call.Action].run(call)
 		return err
 	}
 	if s.hook == nil {

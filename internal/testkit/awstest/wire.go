@@ -38,7 +38,10 @@ func (s *Server) answerRPC(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	var reply string
+	raw, isRaw := output.(rawXML)
 	switch isEC2 := service[1] == "ec2"; {
+	case err == nil && isRaw:
+		reply = string(raw)
 	case err == nil && isEC2:
 		reply = element(name+"Response", encodeXML(reflect.ValueOf(output), true))
 	case err == nil:
@@ -103,10 +106,11 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, action string, d
 		return nil, false, refuse("InvalidAction", "%s", action)
 	}
 	input := operation.newInput()
+	_ = r.ParseForm() // Only EC2's requests need to have one.
 	if err := decode(input); err != nil {
 		return nil, false, err
 	}
-	output, err = s.call(Call{action, input})
+	output, err = s.call(Call{action, input, r.PostForm})
 	return output, false, err
 }
 
@@ -121,7 +125,7 @@ func refusalOf(err error) Error {
 	if refusal, ok := errors.AsType[Error](err); ok {
 		return refusal
 	}
-	return Error{"InternalFailure", err.Error()}
+	return Error{Code: "InternalFailure", Message: err.Error()}
 }
 
 func element(name, content string) string { return fmt.Sprintf("<%s>%s</%[1]s>", name, content) }
