@@ -26,6 +26,8 @@ const (
 	CloudPort = "7466"
 	// CloudEndpoint is where the pods of a local cluster reach it.
 	CloudEndpoint = "http://10.0.0.1:" + CloudPort
+	// MetadataAddress is that of EC2's metadata service. The stand-in has none, and only watches for packets to it.
+	MetadataAddress = "169.254.169.254"
 )
 
 // CloudEnv leads an AWS SDK to the stand-in, and keeps it from the metadata service.

@@ -11,6 +11,7 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"net/netip"
 	"os"
 	"path/filepath"
 
@@ -60,6 +61,11 @@ func hub(ctx context.Context, args []string) error {
 			return err
 		}
 		defer callers.Close()
+		watch, err := cloud.WatchMetadata(netip.MustParseAddr(protocol.MetadataAddress))
+		if err != nil {
+			return err
+		}
+		defer watch.Close()
 		parts = append(parts, func() error { return http.Serve(callers, cloud) })
 	}
 	admin, err := listenUnix(adminSocket)

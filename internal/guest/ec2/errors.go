@@ -51,5 +51,5 @@ var statuses = map[string]int{
 	"Unavailable":                  http.StatusServiceUnavailable,
 }
 
-// Status is that of the HTTP response, by which an SDK decides whether to try again.
-func (e Error) Status() int { return cmp.Or(statuses[e.Code], http.StatusBadRequest) }
+// status is that of the HTTP response, by which an SDK decides whether to try again.
+func (e Error) status() int { return cmp.Or(statuses[e.Code], http.StatusBadRequest) }

@@ -113,6 +113,16 @@ func TestAStoppedInstanceKeepsItsVolumes(t *testing.T) {
 	f.Expect(f.effects()).To(HaveExactElements("create", "attach a-1", "stop a-1", "start a-1"))
 }
 
+func TestATemplatesNameIsTakenUntilItIsDeleted(t *testing.T) {
+	f, name := start(t), new("nodes")
+	f.template()
+	again := &sdk.CreateLaunchTemplateInput{LaunchTemplateName: name, LaunchTemplateData: &types.RequestLaunchTemplateData{}}
+	f.Expect(errOf(f.CreateLaunchTemplate(f.ctx, again))).To(beRefused("InvalidLaunchTemplateName.AlreadyExistsException"))
+	f.Expect(errOf(f.DeleteLaunchTemplate(f.ctx, &sdk.DeleteLaunchTemplateInput{LaunchTemplateName: name}))).To(Succeed())
+	f.Expect(errOf(f.DescribeLaunchTemplates(f.ctx, &sdk.DescribeLaunchTemplatesInput{LaunchTemplateNames: []string{*name}}))).
+		To(beRefused("InvalidLaunchTemplateName.NotFoundException"))
+}
+
 func TestAFleetStopsAtTheQuota(t *testing.T) {
 	f := start(t)
 	f.template()

@@ -27,7 +27,7 @@ func (c *Cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/xml;charset=UTF-8")
 	if err != nil {
 		refusal, _ := refusalOf(err)
-		w.WriteHeader(refusal.Status())
+		w.WriteHeader(refusal.status())
 		text, _ := encode("Error", refusal) // It is two strings.
 		if reply = element("ErrorResponse", text); service == "ec2" {
 			reply = element("Response", element("Errors", text))

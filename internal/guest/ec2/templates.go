@@ -65,7 +65,9 @@ func (r *request) template(p params) (*Template, error) {
 		by, name = templateNames, p.required("LaunchTemplateName")
 	}
 	found, err := by.known(r, r.Templates, []string{name})
-	if version := p.text("Version"); err == nil && !slices.Contains([]string{"", "1", "$Latest", "$Default"}, version) {
+	// A request's own Version is that of the API.
+	version := lo.Ternary(p.prefix == "", "", p.text("Version"))
+	if err == nil && !slices.Contains([]string{"", "1", "$Latest", "$Default"}, version) {
 		err = refuse("InvalidLaunchTemplateId.VersionNotFound", "Could not find launch template version %s", version)
 	}
 	return lo.FirstOrEmpty(found), err
