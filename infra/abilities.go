@@ -94,11 +94,25 @@ type Platform interface {
 	Architecture() string
 }
 
-// A Clock moves the control plane's timers ahead of real time.
+// A Clock moves the time of a whole cluster ahead of real time.
 type Clock interface {
-	// Advance waits for the control plane to finish the work in hand, and then
-	// moves its clock forward by a whole number of seconds.
-	Advance(ctx context.Context, by time.Duration) error
+	// Idle reports whether every process of the cluster is waiting, as is the
+	// caller's own, and lists those that a jump would leave behind.
+	Idle() (bool, []Outsider)
+	// Advance jumps ahead and returns how far, which is less than most if a timer falls due
+	// before then. It does nothing unless Idle was true, and nothing has run since.
+	Advance(most time.Duration) time.Duration
+	// Join returns the command, and the extra variables, that start a program on this
+	// host as one of the cluster's processes. The command starts with a path.
+	Join(owner string, command []string) (joining, env []string)
+}
+
+// An Outsider is a process that is not on the cluster's clock.
+type Outsider struct {
+	PID     int
+	Program string
+	// Pod is the UID of the pod that it is in, if any. Owner is what Join was told, if it is on the host.
+	Pod, Owner string
 }
 
 // An Upgrader changes the version of a running cluster in place.

@@ -88,8 +88,7 @@ type Spec struct {
 	Cloud *Cloud `json:"cloud,omitempty"`
 	// Settings change Kubernetes' own parts.
 	Settings Settings `json:"settings,omitzero"`
-	// Clock, when above 1, asks for the Clock ability, and for kubelet
-	// heartbeats frequent enough for cluster time to pass that many times faster.
+	// Clock, when above 1, asks for the Clock ability.
 	Clock int `json:"clock,omitempty"`
 	// Keep lets the cluster outlive the process that created it.
 	Keep bool `json:"keep,omitempty"`

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -14,7 +13,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/kubewedge/wedge/internal/kube/kinds"
 	"github.com/kubewedge/wedge/internal/kube/manifest"
 	"github.com/kubewedge/wedge/internal/machine/testbed"
 	"github.com/kubewedge/wedge/internal/model/history"
@@ -127,22 +125,4 @@ func podsWantedBy(o *unstructured.Unstructured) int {
 	}
 	replicas, counted, _ := unstructured.NestedInt64(o.Object, "spec", "replicas")
 	return lo.Ternary(counted, int(replicas), 1)
-}
-
-// ownTimers finds, in the text of an object or a patch, a timer that the faster clock does not cover.
-func ownTimers(text string) string {
-	for _, field := range []string{"Probe", "lifecycle", "minReadySeconds", "DeadlineSeconds"} {
-		if strings.Contains(text, field) {
-			return fmt.Sprintf("a step sets a timer (%s) that the faster clock does not cover", field)
-		}
-	}
-	return ""
-}
-
-// ownController says so if a kind is one of those whose controllers are not Kubernetes' own.
-func ownController(kind kinds.Kind) string {
-	if kind.Custom() || kind.Resource.Group == kinds.SnapshotGroup {
-		return fmt.Sprintf("the faster clock does not cover the controller of %s", kind)
-	}
-	return ""
 }

@@ -73,7 +73,7 @@ func (in *Injector) awaitGone(ctx context.Context, resource testbed.Resource, ob
 	if !recorded {
 		ctx, cancel := patience.Within(ctx, in.Deadline)
 		defer cancel()
-		return poll(ctx, func() (string, error) {
+		return in.poll(ctx, func() (string, error) {
 			current, err := resource.Get(ctx, object.GetName(), metav1.GetOptions{})
 			if err != nil || current.GetUID() != object.GetUID() {
 				return "", client.IgnoreNotFound(err)

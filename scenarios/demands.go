@@ -1,9 +1,6 @@
 package scenarios
 
 import (
-	"cmp"
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,7 +9,6 @@ import (
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/kube/kinds"
 	"github.com/kubewedge/wedge/internal/kube/manifest"
-	"github.com/kubewedge/wedge/internal/model/condition"
 )
 
 // A size counts each group's nodes, and the pods and disks.
@@ -58,17 +54,6 @@ func (s *Scenario) Configure(spec *infra.Spec) {
 	}
 }
 
-// RealTimers names something in the scenario that has timers which the faster clock does not cover, or returns "".
-func (s *Scenario) RealTimers() string {
-	if s.reappliesClaim() {
-		return growthTimers
-	}
-	all := append([]realTimer{&s.Workload, s.Symptom, s.Health}, actionsOf[realTimer](s)...)
-	return cmp.Or(lo.Map(all, func(t realTimer, _ int) string { return t.realTime() })...)
-}
-
-const growthTimers = "the faster clock does not cover the timers that grow a volume"
-
 // reappliesClaim reports whether a step applies a claim that may exist already, and so may grow it.
 func (s *Scenario) reappliesClaim() bool {
 	var earlier []string
@@ -95,26 +80,6 @@ func (s *Scenario) reappliesClaim() bool {
 		}
 	}
 	return false
-}
-
-// realTimeNames are those in a condition whose value comes from a timestamp or from a kubelet's own timers.
-var realTimeNames = regexp.MustCompile(`\b(rolloutDeadlocked|deployments|events|clusterEvents|timestamp)\b`)
-
-func (c Condition) realTime() string {
-	if others := condition.ReadsOf(c).Kinds; len(others) > 0 {
-		return fmt.Sprintf("a condition reads %s, whose timers the faster clock may not cover", others[0])
-	}
-	if name := realTimeNames.FindString(string(c)); name != "" {
-		return fmt.Sprintf("a condition uses %s, which depends on timers that the faster clock does not cover", name)
-	}
-	return ""
-}
-
-func (w *Workload) realTime() string {
-	if w.Ledger == "" && !w.Absent() {
-		return fmt.Sprintf("workload %s is not the ledger, and the faster clock does not cover its timers", w.Name)
-	}
-	return ""
 }
 
 func (w *Workload) grow(size *size) {

@@ -69,12 +69,7 @@ func (e *Exec) startInBackground(ctx context.Context, in *Injector, where site, 
 
 func (e *Exec) repeat(ctx context.Context, in *Injector, where site, command []string) {
 	e.goOn(ctx, in, where, func(ctx context.Context) {
-		for {
-			select {
-			case <-time.After(e.Every):
-			case <-ctx.Done():
-				return
-			}
+		for in.History.Sleep(ctx, e.Every) == nil {
 			// An old answer must not stand for long while the command hangs.
 			running, cancel := patience.Within(ctx, max(e.Every, slowestRepeat))
 			output, err := where.run(running, command, func() {})

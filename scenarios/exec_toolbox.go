@@ -89,7 +89,7 @@ func (in *Injector) toolbox(
 	until := func(ctx context.Context, is string, so func(*history.View, *corev1.Pod) bool) error {
 		ctx, cancel := patience.Within(ctx, toolboxTimeout)
 		defer cancel()
-		return in.History.Until(ctx, func(v *history.View) string {
+		return in.Pace.Await(ctx, func(v *history.View) string {
 			seen := v.Pods[state.Key(pod.Namespace, pod.Name)]
 			return history.Unless(so(v, seen), "pod %s, which runs the command, is not %s", pod.Name, is)
 		})

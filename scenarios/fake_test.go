@@ -100,7 +100,7 @@ func withFixture(t *testing.T, test func(ctx context.Context, f *fixture)) {
 		})
 		f.Injector = &Injector{
 			Testbed:   &testbed.Testbed{Cluster: cluster, Client: f.api, History: recorder, Namespace: "wedge"},
-			Workloads: fakeDeployer{cluster: cluster}, Pace: pace.New(recorder, nil, 1, false),
+			Workloads: fakeDeployer{cluster: cluster}, Pace: pace.New(recorder, nil, 1, nil),
 			Deadline: time.Minute, Random: rand.New(rand.NewPCG(1, 1)),
 		}
 		for _, name := range []string{"one", "two"} {

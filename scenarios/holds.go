@@ -9,8 +9,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/wait"
-
 	"github.com/kubewedge/wedge/internal/machine"
 	"github.com/kubewedge/wedge/internal/model/history"
 	"github.com/kubewedge/wedge/internal/model/state"
@@ -100,17 +98,19 @@ func (h *placedHold) summary() string {
 // The agent's list lasts, so none is missed, and a fault with no record has not landed.
 func (h *placedHold) follow() {
 	progress := protocol.HoldProgress{Name: h.Name}
-	_ = wait.PollUntilContextCancel(h.inForce, time.Second/2, true, func(ctx context.Context) (bool, error) {
-		if status, err := machine.Call(ctx, h.in.agents(), h.machine, protocol.AwaitHold, progress); err == nil {
+	for going := true; going; going = h.in.History.Sleep(h.inForce, time.Second/2) == nil {
+		if status, err := machine.Call(h.inForce, h.in.agents(), h.machine, protocol.AwaitHold, progress); err == nil {
 			progress.Known = h.note(status)
 		}
-		return progress.Known >= protocol.MaxFailedRequests || h.in.Machine(h.node) == state.Destroyed, nil
-	})
+		if progress.Known >= protocol.MaxFailedRequests || h.in.Machine(h.node) == state.Destroyed {
+			return
+		}
+	}
 }
 
 // awaitCatch waits until the hold has caught a request, and those with a delay have waited it out.
 func (h *placedHold) awaitCatch(ctx context.Context) error {
-	return poll(ctx, func() (why string, err error) {
+	return h.in.poll(ctx, func() (why string, err error) {
 		var status protocol.HoldStatus
 		if !h.in.Machine(h.node).Off() && h.inForce.Err() == nil {
 			status, err = machine.Call(ctx, h.in.agents(), h.machine, protocol.DescribeHold, protocol.Named{Name: h.Name})

@@ -14,7 +14,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/kubewedge/wedge/internal/base/patience"
 	"github.com/kubewedge/wedge/internal/machine/pace"
@@ -201,7 +200,7 @@ func proven(format string, args ...any) confirm {
 
 // once gives the proof when the history shows it. Until then, pending says what is missing.
 func (in *Injector) once(proof string, pending func(*history.View) string) confirm {
-	return func(ctx context.Context) (string, error) { return proof, in.History.Until(ctx, pending) }
+	return func(ctx context.Context) (string, error) { return proof, in.Pace.Await(ctx, pending) }
 }
 
 // allOf wants each of the proofs in turn.
@@ -216,10 +215,9 @@ func allOf(confirms ...confirm) confirm {
 }
 
 // poll is for what cannot be watched, such as the state of an agent.
-// e2e-framework's wait is this same call with a fixed timeout, and ctx already has one that follows progress.
-func poll(ctx context.Context, pending func() (why string, err error)) error {
+func (in *Injector) poll(ctx context.Context, pending func() (why string, err error)) error {
 	last := "nothing was seen"
-	err := wait.PollUntilContextCancel(ctx, 250*time.Millisecond, true, func(context.Context) (bool, error) {
+	err := in.Pace.Poll(ctx, 250*time.Millisecond, func() (bool, error) {
 		why, err := pending()
 		last = cmp.Or(why, last)
 		return why == "", err

@@ -126,8 +126,6 @@ type (
 	parent interface{ inner() []Step }
 	// grow counts the nodes, pods and disks that the step adds.
 	grower interface{ grow(size *size) }
-	// realTime names a timer of the step's that the faster clock does not cover, or returns "".
-	realTimer interface{ realTime() string }
 	// openEnded marks a step that takes as long as the scenario says, so inject gets no timeout.
 	openEnded interface{ openEnded() }
 	// undoable marks a step that calls in.onUndo, so that a later undo step can lift its fault.

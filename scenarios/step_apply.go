@@ -111,15 +111,6 @@ func (a *Apply) grow(size *size) {
 	}
 }
 
-func (a *Apply) realTime() (why string) {
-	for _, object := range a.readable() {
-		if why = cmp.Or(why, ownController(kinds.Of(object.GroupVersionKind()))); hasPods(object) {
-			return fmt.Sprintf("%s is not the ledger, and the faster clock does not cover its timers", manifest.Describe(object))
-		}
-	}
-	return why
-}
-
 func (*Apply) undoable() {}
 
 func (a *Apply) inject(ctx context.Context, in *Injector) (confirm, error) {

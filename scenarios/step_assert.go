@@ -51,8 +51,6 @@ func (a *Assert) conditions() []Condition { return []Condition{a.That, a.Until} 
 
 func (a *Assert) needs(in *Injector) error { return in.canSee(a.conditions()...) }
 
-func (a *Assert) realTime() string { return cmp.Or(a.That.realTime(), a.Until.realTime()) }
-
 func (a *Assert) inject(ctx context.Context, in *Injector) (confirm, error) {
 	that, err := in.compile(ctx, a.That)
 	if err != nil {

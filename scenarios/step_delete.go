@@ -75,10 +75,6 @@ func (d *Delete) configure(spec *infra.Spec) {
 
 func (d *Delete) conditions() []Condition { return []Condition{d.Where} }
 
-func (d *Delete) realTime() string {
-	return lo.Ternary(d.Kind == "", "", ownController(kinds.Find(d.Kind)))
-}
-
 func (d *Delete) inject(ctx context.Context, in *Injector) (confirm, error) {
 	if d.Kind == "" {
 		return d.deleteWhole(ctx, in)

@@ -38,7 +38,7 @@ func (in *Injector) drain(ctx context.Context, node string) error {
 	if err := in.evictFrom(ctx, node); err != nil {
 		return err
 	}
-	return in.History.Until(ctx, stillOn(node))
+	return in.Pace.Await(ctx, stillOn(node))
 }
 
 func (in *Injector) cordon(ctx context.Context, name string, cordoned bool) error {
@@ -51,7 +51,7 @@ func (in *Injector) evictFrom(ctx context.Context, node string) error {
 		return err
 	}
 	for _, pod := range history.Look(in.History, func(v *history.View) []*corev1.Pod { return evictable(v, node) }) {
-		err := poll(ctx, func() (string, error) {
+		err := in.poll(ctx, func() (string, error) {
 			err := in.evict(ctx, pod.Name)
 			if apierrors.IsTooManyRequests(err) {
 				return err.Error(), nil

@@ -95,10 +95,6 @@ func (e *Exec) needs(in *Injector) error {
 		in.MayLeaveNamespace("a command on a node"))
 }
 
-func (e *Exec) realTime() string {
-	return lo.Ternary(e.Background || e.Every > 0, "the faster clock does not cover a command that goes on running", "")
-}
-
 func (*Exec) undoable() {}
 
 // leavesNothing is true if there is nothing to undo. Kubernetes has no way to end a command in a pod.

@@ -73,23 +73,6 @@ func (f *FailDisks) check(v *validator, at string) {
 	}
 }
 
-// realTime is for the callers that are not on the faster clock. It cannot know that a fault will end by itself.
-func (f *FailDisks) realTime() string {
-	caller := "kubelet"
-	if f.Call == protocol.DiskCreate || f.Call == protocol.DiskDelete {
-		caller = "provisioner"
-	} else if !slices.Contains(protocol.DiskNodeCalls, string(f.Call)) {
-		return ""
-	}
-	switch {
-	case f.Delay > 0:
-		return fmt.Sprintf("failDisks delays a %s, which the %s times in real time", f.Call, caller)
-	case f.Times > 0:
-		return fmt.Sprintf("failDisks counts the tries at a %s, which the %s repeats in real time", f.Call, caller)
-	}
-	return ""
-}
-
 func (f *FailDisks) configure(spec *infra.Spec) {
 	switch disks := disksOf(spec); f.Call {
 	case protocol.DiskExpand, protocol.DiskNodeExpand:

@@ -62,13 +62,6 @@ func (*FailRequests) undoable() {}
 
 func (f *FailRequests) leavesNothing() bool { return len(f.During) > 0 }
 
-func (f *FailRequests) realTime() string {
-	if name := f.Service.Service; name == protocol.Kubelet || name == protocol.Provisioner {
-		return fmt.Sprintf("failRequests makes the %s try again, which it times in real time", name)
-	}
-	return ""
-}
-
 func (f *FailRequests) needs(in *Injector) error { return f.requests().needs(in) }
 
 func (f *FailRequests) prepare(ctx context.Context, in *Injector) error {

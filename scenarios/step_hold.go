@@ -9,7 +9,7 @@ import (
 	"github.com/kubewedge/wedge/internal/protocol"
 )
 
-// Hold delays some API requests of a service, in real time, and lets the rest
+// Hold delays some API requests of a service, and lets the rest
 // pass. It has not landed unless it catches one.
 type Hold struct {
 	Service `yaml:",inline"`
@@ -50,8 +50,6 @@ func (h *Hold) inject(ctx context.Context, in *Injector) (confirm, error) {
 		return nil, err
 	}
 	hold.record(false)
-	// What races against a held request runs on the real clock.
-	context.AfterFunc(hold.inForce, in.Pace.InRealTime())
 
 	if err = in.Run(ctx, h.During); errors.Is(err, ErrRefused) {
 		// The trial goes on after a refusal, so the hold must end here.

@@ -106,7 +106,7 @@ func (l *LeakMount) inject(ctx context.Context, in *Injector) (confirm, error) {
 // letsGo waits until a pod no longer has a local disk mounted.
 func (in *Injector) letsGo(podUID string, volume testbed.Volume) confirm {
 	return func(ctx context.Context) (string, error) {
-		return "the pod has let go of disk " + volume.Disk, poll(ctx, func() (string, error) {
+		return "the pod has let go of disk " + volume.Disk, in.poll(ctx, func() (string, error) {
 			disk, _, err := in.localDisks(ctx, volume)
 			held := slices.ContainsFunc(disk.Holders, func(h protocol.Holder) bool { return h.PodUID == podUID })
 			return history.Unless(!held, "the pod still holds %s", disk.Device), err

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -115,9 +114,8 @@ func (in *Injector) occupy(
 	if err := in.mayDisrupt(ctx, node); err != nil {
 		return nil, nil, err
 	}
-	cleared := sync.OnceFunc(in.Pace.Obstructed(node))
 	vacate = func(ctx context.Context) (err error) {
-		if cleared(); !in.Machine(node).Off() {
+		if !in.Machine(node).Off() {
 			_, err = machine.Call(ctx, in.agents(), node, protocol.VacatePodMount, mount)
 		}
 		return err

@@ -115,11 +115,6 @@ func (p *Patch) configure(spec *infra.Spec) {
 
 func (p *Patch) conditions() []Condition { return []Condition{p.Where} }
 
-func (p *Patch) realTime() string {
-	return cmp.Or(ownTimers(p.text()), ownController(kinds.Find(p.Kind)),
-		lo.Ternary(p.growsClaim(), growthTimers, ""))
-}
-
 func (*Patch) undoable() {}
 
 func (p *Patch) inject(ctx context.Context, in *Injector) (confirm, error) {

@@ -13,7 +13,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubewedge/wedge/internal/machine"
@@ -45,7 +44,7 @@ func (r *ReclaimDisk) inject(ctx context.Context, in *Injector) (confirm, error)
 		return nil, err
 	}
 	// If the claim has just gone, the first attempt belongs to this step.
-	err = in.History.Until(ctx, func(v *history.View) string {
+	err = in.Pace.Await(ctx, func(v *history.View) string {
 		pv := v.Volumes[volume.Name]
 		orphaned := pv != nil && pv.Status.Phase == corev1.VolumeBound && v.Claim(pv.Spec.ClaimRef.Name) == nil
 		return history.Unless(!orphaned, "volume %s is not released yet", volume.Name)
@@ -91,13 +90,12 @@ type reclaimer struct {
 }
 
 func (r *reclaimer) run(ctx context.Context) {
-	err := wait.PollUntilContextCancel(ctx, reclaimPeriod, false, func(ctx context.Context) (bool, error) {
-		if err := r.reconcile(ctx); !r.in.Machine(r.Node).Off() {
-			return false, err
+	for r.in.History.Sleep(ctx, reclaimPeriod) == nil {
+		if err := r.reconcile(ctx); err != nil && !r.in.Machine(r.Node).Off() {
+			r.in.Abort(ctx, history.Infrastructure, fmt.Errorf("reclaiming a local disk: %w", err))
+			return
 		}
-		return false, nil
-	})
-	r.in.Abort(ctx, history.Infrastructure, fmt.Errorf("reclaiming a local disk: %w", err))
+	}
 }
 
 // reconcile wipes the disk and publishes the volume again, if it is released.

@@ -48,7 +48,7 @@ func (r restartKubelet) inject(ctx context.Context, in *Injector) (confirm, erro
 // look healthy until then. It admits pods in order, so a new one that runs is proof.
 func (in *Injector) awaitKubelet(ctx context.Context, node string) error {
 	// A kubelet whose Node was deleted registers again as it starts. Until then, a pod of its node would be collected.
-	err := in.History.Until(ctx, func(v *history.View) string {
+	err := in.Pace.Await(ctx, func(v *history.View) string {
 		return history.Unless(v.Nodes[node] != nil, "the kubelet on %s has not registered its Node", node)
 	})
 	if err != nil {

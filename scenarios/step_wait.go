@@ -26,8 +26,6 @@ func (w *Wait) check(v *validator, at string) {
 	}
 }
 
-func (w *Wait) realTime() string { return w.Until.realTime() }
-
 func (*Wait) openEnded() {}
 
 func (w *Wait) conditions() []Condition { return []Condition{w.Until} }

@@ -6,10 +6,10 @@ import (
 	"context"
 	"os"
 	"sync"
-	"time"
 
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/infra/internal/selfmanaged"
+	"github.com/kubewedge/wedge/infra/local/internal/timekeeper"
 	"github.com/kubewedge/wedge/internal/guest/boot"
 	"github.com/kubewedge/wedge/internal/guest/pki"
 )
@@ -24,8 +24,8 @@ type cluster struct {
 	controlPlane machine
 	hostAddress  string
 	ca           *pki.Authority
-	// apiServerStart is how long the first API server took to be ready.
-	apiServerStart time.Duration
+	// clock is nil in real time.
+	clock *timekeeper.Timekeeper
 
 	mu      sync.Mutex
 	release release
@@ -34,10 +34,9 @@ type cluster struct {
 var _ infra.Upgrader = (*cluster)(nil)
 
 // A clockedCluster is one whose spec asked for the clock.
-type clockedCluster struct{ *cluster }
-
-func (c clockedCluster) Advance(ctx context.Context, by time.Duration) error {
-	return c.Do(ctx, func(ctx context.Context) error { return call(ctx, &c.controlPlane, boot.AdvanceClock, by) })
+type clockedCluster struct {
+	*cluster
+	infra.Clock
 }
 
 // current is the control plane's release, which new nodes get too.
@@ -60,6 +59,9 @@ func (c *cluster) machines() []*machine {
 }
 
 func (c *cluster) destroy(ctx context.Context) error {
+	if c.clock != nil {
+		defer c.clock.Close()
+	}
 	if c.running == nil {
 		return nil
 	}

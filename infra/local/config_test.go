@@ -7,12 +7,10 @@ import (
 	"errors"
 	"path/filepath"
 	"testing"
-	"time"
 
 	. "github.com/onsi/gomega"
 
 	"github.com/kubewedge/wedge/infra"
-	"github.com/kubewedge/wedge/infra/internal/selfmanaged"
 	"github.com/kubewedge/wedge/internal/kube/kubeversion"
 	"github.com/kubewedge/wedge/internal/protocol"
 )
@@ -20,29 +18,16 @@ import (
 func minor(n int) kubeversion.Version { return kubeversion.Version{Major: 1, Minor: n} }
 
 func configFor(g *WithT, spec infra.Spec) (config kubeletConfig) {
-	text, err := kubeletConfiguration(spec, minor(34), time.Second)
+	text, err := kubeletConfiguration(spec, minor(34))
 	g.Expect(err).NotTo(HaveOccurred())
 	g.Expect(json.Unmarshal(text, &config)).To(Succeed())
 	return config
 }
 
-func TestRealTimeKeepsStockTimers(t *testing.T) {
-	g := NewWithT(t)
-	for _, clock := range []int{0, 1} {
-		spec := infra.Spec{Clock: clock}
-		g.Expect(kubeletConfiguration(spec, minor(34), time.Second)).NotTo(Or(ContainSubstring("nodeLease"), ContainSubstring("nodeStatus")))
-		g.Expect(controllerManagerService(spec, release{}).FastClock).To(BeFalse())
-	}
-}
-
-func TestHeartbeatsKeepPaceWithTheClock(t *testing.T) {
-	g := NewWithT(t)
-	for rate := 2; rate <= 40; rate++ {
-		spec := infra.Spec{Clock: rate}
-		// A lease is renewed four times in its duration, and a node is given up after 40 s.
-		g.Expect(configFor(g, spec).NodeLeaseDurationSeconds*rate).To(And(BeNumerically(">", 0), BeNumerically("<=", 40)), "rate %d", rate)
-		g.Expect(schedulerService(spec, release{}).FastClock).To(BeTrue())
-		g.Expect(kubeletService(spec, release{}, &node{Node: &selfmanaged.Node{}}).FastClock).To(BeFalse())
+func TestKubeletsKeepTheirStockTimersAtAnyRate(t *testing.T) {
+	for _, rate := range []int{0, 1, 250} {
+		NewWithT(t).Expect(kubeletConfiguration(infra.Spec{Clock: rate}, minor(34))).
+			NotTo(Or(ContainSubstring("nodeLease"), ContainSubstring("nodeStatus")))
 	}
 }
 
@@ -68,13 +53,6 @@ func TestEveryNodeHasAddressesOfItsOwn(t *testing.T) {
 		g.Expect(controlPlaneAddress.Contains(address.Next())).To(BeTrue(), "%s is the broadcast address, or beyond it", address)
 		g.Expect(machineAddress(number - 1).Addr().Less(address)).To(BeTrue())
 		g.Expect(podRange.Contains(pods.Addr()) && podRangeOf(number-1).Addr().Less(pods.Addr())).To(BeTrue())
-	}
-}
-
-func TestASlowHostsKubeletsAreGivenTimeToReport(t *testing.T) {
-	for start, want := range map[time.Duration]string{3 * time.Second: "1", 19 * time.Second: "1", 45 * time.Second: "4", time.Hour: "10"} {
-		NewWithT(t).Expect(kubeletConfiguration(infra.Spec{Clock: 40}, minor(34), shortestPeriod(start))).To(
-			ContainSubstring(`"nodeLeaseDurationSeconds":%s,"nodeStatusUpdateFrequency":"%[1]ss"`, want))
 	}
 }
 

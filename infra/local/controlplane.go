@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubewedge/wedge/infra/internal/selfmanaged"
+	"github.com/kubewedge/wedge/infra/local/internal/timekeeper"
 	"github.com/kubewedge/wedge/internal/guest/boot"
 	"github.com/kubewedge/wedge/internal/guest/pki"
 	"github.com/kubewedge/wedge/internal/kube"
@@ -46,13 +47,22 @@ func (c *cluster) bootControlPlane(ctx context.Context) error {
 	}
 	defer log.Close()
 
-	c.running, err = boot.Launch(ctx, c.programs.Own[protocol.AgentProgram], boot.Machine{
+	agent, outermost := c.programs.Own[protocol.AgentProgram], boot.Machine{
 		Name: controlPlaneName, BootID: uuid.NewString(),
 		Root: c.Record.Path("root"), Shares: c.programs.shares, Cgroup: c.Record.Cgroup,
 		Address: controlPlaneAddress, Forward: apiAddress,
-	}, log, socket)
-	if err != nil {
+	}
+	if c.Spec.Clock > 1 {
+		if c.clock, err = timekeeper.New(c.Record.Path(""), agent); err != nil {
+			return err
+		}
+		outermost.Clock = c.clock.File()
+	}
+	if c.running, err = boot.Launch(ctx, agent, outermost, log, socket); err != nil {
 		return err
+	}
+	if c.clock != nil {
+		c.clock.Watch(c.running.PID())
 	}
 	// Unlike a PID, an open folder cannot come to mean another process's; and it
 	// keeps the logs readable if the machine dies.

@@ -95,7 +95,7 @@ func schedulerService(spec infra.Spec, r release) protocol.Service {
 func controllerService(spec infra.Spec, r release, name string, flags ...string) protocol.Service {
 	flags = append(flags,
 		"--kubeconfig="+kubeconfigFile(name),
-		// There is only one, and on a fast clock it would lose the lease to nobody.
+		// There is only one, and renewing a lease would be most of its work.
 		"--leader-elect=false",
 		// Nothing reads its metrics, and serving them would cost an RSA key.
 		"--secure-port=0",
@@ -106,7 +106,7 @@ func controllerService(spec infra.Spec, r release, name string, flags ...string)
 	}
 	return protocol.Service{
 		Name: name, Command: command(spec.Settings, r, name, flags), Env: lessGC,
-		Kubeconfig: kubeconfigFile(name), FastClock: spec.Clock > 1,
+		Kubeconfig: kubeconfigFile(name),
 	}
 }
 

@@ -57,8 +57,8 @@ func (p provider) Create(ctx context.Context, spec infra.Spec) (infra.Cluster, e
 	if err != nil {
 		return nil, err
 	}
-	if spec.Clock > 1 {
-		return clockedCluster{c}, nil
+	if c.clock != nil {
+		return clockedCluster{c, c.clock}, nil
 	}
 	return c, nil
 }
@@ -70,10 +70,7 @@ func (c *cluster) loadSandboxImage(ctx context.Context) error {
 }
 
 func (c *cluster) startFirstAPIServer(ctx context.Context) error {
-	start := time.Now()
-	err := c.startAPIServer(ctx, c.programs.first)
-	c.apiServerStart = time.Since(start)
-	return err
+	return c.startAPIServer(ctx, c.programs.first)
 }
 
 // keep comes last: a cluster that was never finished is of no use to anyone.

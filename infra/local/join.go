@@ -41,7 +41,7 @@ func (n *node) start(ctx context.Context) error {
 
 // startKubelet also serves to replace a running kubelet, and kube-proxy, with the node's release.
 func (n *node) startKubelet(ctx context.Context) error {
-	config, err := kubeletConfiguration(n.cluster.Spec, n.release.Version, shortestPeriod(n.cluster.apiServerStart))
+	config, err := kubeletConfiguration(n.cluster.Spec, n.release.Version)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ package local
 import (
 	"encoding/json"
 	"fmt"
-	"time"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 
@@ -29,6 +28,9 @@ disabled_plugins = [
   "io.containerd.snapshotter.v1.aufs", "io.containerd.snapshotter.v1.btrfs",
   "io.containerd.snapshotter.v1.devmapper", "io.containerd.snapshotter.v1.zfs",
 ]
+[plugins."io.containerd.gc.v1.scheduler"]
+  # Otherwise it wakes in proportion to how long a collection takes, which in memory is every millisecond.
+  pause_threshold = 0.0
 [plugins."io.containerd.grpc.v1.cri"]
   sandbox_image = %q
   # Lowering a score takes a capability that a sandboxed host may lack.
@@ -114,18 +116,9 @@ type kubeletConfig struct {
 	VolumePluginDir             string            `json:"volumePluginDir,omitempty"`
 	ContainerRuntimeEndpoint    string            `json:"containerRuntimeEndpoint,omitempty"`
 	FailCgroupV1                *bool             `json:"failCgroupV1,omitempty"`
-	NodeLeaseDurationSeconds    int               `json:"nodeLeaseDurationSeconds,omitempty"`
-	NodeStatusUpdateFrequency   string            `json:"nodeStatusUpdateFrequency,omitempty"`
-	NodeStatusReportFrequency   string            `json:"nodeStatusReportFrequency,omitempty"`
 }
 
-// shortestPeriod is that of a kubelet's lease and status on a host whose API server took so long to start.
-// A kubelet gives up on each of those requests after one period, so a slow host needs longer ones.
-func shortestPeriod(apiServerStart time.Duration) time.Duration {
-	return min(max(time.Second, (apiServerStart/10).Truncate(time.Second)), 10*time.Second)
-}
-
-func kubeletConfiguration(spec infra.Spec, version kubeversion.Version, shortest time.Duration) ([]byte, error) {
+func kubeletConfiguration(spec infra.Spec, version kubeversion.Version) ([]byte, error) {
 	config := kubeletConfig{
 		APIVersion: "kubelet.config.k8s.io/v1beta1", Kind: "KubeletConfiguration",
 		TLSCertFile: certFile(protocol.Kubelet), TLSPrivateKeyFile: keyFile(protocol.Kubelet),
@@ -147,13 +140,6 @@ func kubeletConfiguration(spec infra.Spec, version kubeversion.Version, shortest
 	}
 	if version.AtLeast(31) {
 		config.FailCgroupV1 = new(false)
-	}
-	if spec.Clock > 1 {
-		// The kubelet stays on the real clock, so that probes and grace periods do.
-		// It renews four times a lease, which keeps pace with the controller manager.
-		config.NodeLeaseDurationSeconds = max(int(shortest.Seconds()), 40/spec.Clock)
-		config.NodeStatusUpdateFrequency = max(shortest, 10*time.Second/time.Duration(spec.Clock)).String()
-		config.NodeStatusReportFrequency = "5m" // The stock value, which setting the other would change.
 	}
 	text, err := json.Marshal(config)
 	if err != nil {

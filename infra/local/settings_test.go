@@ -48,7 +48,8 @@ func TestAllThatASpecCanAskFor(t *testing.T) {
 		f.Expect(f.PowerOff(t.Context(), "a-1")).To(Succeed())
 		began := time.Now()
 		f.Eventually(func() (*corev1.Node, error) {
-			f.Expect(clockedCluster{f.cluster}.Advance(t.Context(), time.Second)).To(Succeed())
+			f.clock.Idle()
+			f.clock.Advance(time.Second)
 			return worker()
 		}).WithPolling(time.Second / 20).Should(HaveField("Spec.Taints", ContainElement(HaveField("Key", corev1.TaintNodeUnreachable))))
 		f.Expect(time.Since(began)).To(BeNumerically("<", 35*time.Second), "real time alone takes 40 s or more")

@@ -6,11 +6,14 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
+	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/component/program"
 )
 
@@ -44,9 +47,30 @@ func (in *Installation) startProgram(context.Context) error {
 		spec.Env = append(spec.Env, name+"="+expand(c.Program.Env[name], values))
 	}
 	spec.Env = append(spec.Env, "KUBECONFIG="+kubeconfig)
-	if in.process, err = program.Start(spec); err != nil {
+	if err = in.joinClock(&spec); err == nil {
+		in.process, err = program.Start(spec)
+	}
+	if err != nil {
 		return fmt.Errorf("starting the program: %w", err)
 	}
+	return nil
+}
+
+// WithSleep has the pause before a program's restart pass in cluster time.
+func WithSleep(sleep func(context.Context, time.Duration) error) Option {
+	return func(in *Installation) { in.sleep = sleep }
+}
+
+func (in *Installation) joinClock(spec *program.Spec) (err error) {
+	clock, fast := in.cluster.(infra.Clock)
+	if !fast {
+		return nil
+	}
+	if spec.Command[0], err = exec.LookPath(spec.Command[0]); err != nil {
+		return err
+	}
+	command, env := clock.Join(in.component.Name, spec.Command)
+	spec.Command, spec.Env, spec.Sleep = command, append(spec.Env, env...), in.sleep
 	return nil
 }
 

@@ -144,6 +144,18 @@ func (in *Installation) awaitReady(ctx context.Context) error {
 	})
 }
 
+// CronJob names one that the component has made, or returns "".
+func (in *Installation) CronJob() string {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	for _, object := range in.made {
+		if object.GetKind() == "CronJob" {
+			return object.GetName()
+		}
+	}
+	return ""
+}
+
 func (in *Installation) pendingClass(ctx context.Context) (string, error) {
 	if storage := in.component.Storage; storage != nil {
 		if _, err := in.client.StorageV1().StorageClasses().Get(ctx, storage.Class, metav1.GetOptions{}); err != nil {

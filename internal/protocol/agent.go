@@ -69,8 +69,6 @@ type Service struct {
 	Kubeconfig string `json:"kubeconfig,omitempty"`
 	// Stopped services wait for StartService.
 	Stopped bool `json:"stopped,omitempty"`
-	// FastClock services see the clock that the agent can advance.
-	FastClock bool `json:"fastClock,omitempty"`
 }
 
 // ServiceStatus has the process of a service; PID is zero while it is stopped.

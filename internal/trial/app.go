@@ -2,7 +2,6 @@ package trial
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -19,9 +18,7 @@ import (
 // described is what the app's Describe gave. Call it before SetClock.
 func (r *Request) SetApp(app *component.Component, described scenarios.App) {
 	r.App, r.Result.Workload = &Component{app.Source, app.Set}, app.Name
-	if !app.FastClock {
-		r.appTimers = fmt.Sprintf("workload %s does not set fastClock", app.Name)
-	}
+	r.appBackend = outsideBackend(app)
 	if fitted, err := r.Scenario.WithApp(described); err != nil {
 		r.Unfit = err.Error()
 	} else {

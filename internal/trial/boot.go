@@ -112,16 +112,13 @@ func (t *Trial) startRecording(ctx context.Context) (err error) {
 	}
 	t.injector = &scenarios.Injector{
 		Testbed:  t.testbed,
-		Pace:     pace.New(t.history, clock, t.spec.Clock, len(t.components) > 0 || t.app != nil),
+		Pace:     pace.New(t.history, clock, t.spec.Clock, t.ownerOf),
 		Deadline: t.request.Scenario.Deadline,
 		Control:  t.result.NoFault,
 		Random:   rand.New(rand.NewPCG(uint64(t.result.Seed), 0)),
 	}
 	if err := t.injector.Check(t.request.Scenario); err != nil {
 		return err
-	}
-	if clock != nil {
-		observe.Heartbeats(t.watching, t.testbed, t.injector.Pace.Heartbeat)
 	}
 	if _, shared := t.cluster.(infra.Tenant); shared {
 		t.result.Kubernetes = t.testbed.Version.String()
@@ -155,6 +152,7 @@ func (t *Trial) install(ctx context.Context) error {
 			return err
 		}
 		t.installed = append(t.installed, installed)
+		t.keepTimeWith(c, installed)
 	}
 	return nil
 }

@@ -14,7 +14,8 @@ func (t *Trial) installOne(
 	ctx context.Context, c *component.Component, how component.Option,
 ) (*component.Installation, error) {
 	t.say("installing %s", c.Name)
-	return c.Install(patience.Watching(ctx, t.milestones.count), t.cache, t.cluster, t.logDir(), t.redactor, how)
+	return c.Install(patience.Watching(ctx, t.milestones.count), t.cache, t.cluster, t.logDir(), t.redactor,
+		how, component.WithSleep(t.history.Sleep))
 }
 
 // askForDisks adds the disk service for claims that the scenario does not know of: a component's, or more of the app's.

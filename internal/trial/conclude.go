@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,9 @@ import (
 
 const (
 	cleanUpTimeout = 3 * time.Minute
+	// cleanUpQuiet outlasts a stock termination grace, and longestBackOff that of external-provisioner.
+	cleanUpQuiet   = 35 * time.Second
+	longestBackOff = 5*time.Minute + cleanUpQuiet
 	// deleteTimeout allows for a cloud to replace the machines that a trial has used up.
 	deleteTimeout = 30 * time.Minute
 )
@@ -27,6 +31,9 @@ const (
 func (t *Trial) Conclude(ctx context.Context) results.Trial {
 	if t.injector != nil && t.aborted == nil {
 		t.injector.LookOnceMore(ctx)
+	}
+	if t.injector != nil {
+		t.result.RealTime = cmp.Or(t.result.RealTime, t.injector.Pace.RealTime())
 	}
 	notYet := func(v *history.View, _ time.Duration) bool { return v.Phase != history.CleaningUp }
 	t.history.AppendIf(history.Record{Phase: history.CleaningUp}, notYet)
@@ -62,8 +69,9 @@ func (t *Trial) lookForLeaks(ctx context.Context) error {
 		return !slices.ContainsFunc(v.Volumes.Sorted(), func(pv *corev1.PersistentVolume) bool { return pv.Spec.CSI != nil })
 	}
 	var suspects []string
-	for done := noVolumes; ; done = func(*history.View) bool { return false } {
-		if err := t.injector.Pace.UntilIdle(ctx, done); err != nil {
+	never := func(*history.View) bool { return false }
+	for quiet, done := cleanUpQuiet, noVolumes; ; quiet, done = longestBackOff, never {
+		if err := t.injector.Pace.UntilQuiet(ctx, quiet, done); err != nil {
 			return err
 		}
 		disks, err := t.disks.List(ctx)

@@ -1,9 +1,6 @@
 package trial
 
 import (
-	"cmp"
-	"fmt"
-
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/component"
 	"github.com/kubewedge/wedge/internal/kube/kubeversion"
@@ -31,8 +28,8 @@ type Request struct {
 	// Result has the fields that are known beforehand: version, clock, seed and so on.
 	Result results.Trial
 
-	// appTimers is the reason to keep the app in real time, if there is one.
-	appTimers string
+	// appBackend is the reason to keep the app in real time, if there is one.
+	appBackend string
 }
 
 // A Component is how to load one again.
@@ -72,43 +69,6 @@ func (r *Request) Spec() infra.Spec {
 		spec.Disks = nil
 	}
 	return spec
-}
-
-// AutoRate is the most that --clock auto speeds time up by.
-const AutoRate = 40
-
-// SetClock speeds the trial up, unless that could change its answer. A rate of zero is
-// auto, which also keeps to real time for anything that the faster clock does not cover.
-func (r *Request) SetClock(rate int, unavailable error, with []*component.Component) {
-	if rate == 1 {
-		return
-	}
-	why, components := r.Scenario.Requires.RealTime, []string(nil)
-	if rate == 0 {
-		why, components = cmp.Or(why, r.Scenario.RealTimers(), r.appTimers), withOwnTimers(with)
-	}
-	if why != "" || len(components) > 0 {
-		r.Result.Uncovered = &results.Uncovered{Scenario: why != "", Components: components}
-	}
-	switch {
-	case unavailable != nil:
-		r.Result.RealTime = unavailable.Error()
-	case why != "":
-		r.Result.RealTime = why
-	case len(components) > 0:
-		r.Result.RealTime = fmt.Sprintf("component %s does not set fastClock", components[0])
-	default:
-		r.Result.Clock = cmp.Or(rate, AutoRate)
-	}
-}
-
-func withOwnTimers(with []*component.Component) (names []string) {
-	for _, c := range with {
-		if !c.FastClock {
-			names = append(names, c.Name)
-		}
-	}
-	return names
 }
 
 // SkipReason says why the scenario is skipped on this version or with this app, or returns nil.

@@ -18,7 +18,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	kuberuntime "k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/yaml"
 
 	"github.com/kubewedge/wedge/infra"
@@ -31,7 +30,7 @@ import (
 
 const (
 	snapshotDir    = "symptom"
-	snapshotPeriod = 100 * time.Millisecond
+	snapshotPeriod = time.Second
 	describedKinds = "nodes,pods,pvc,pv,volumeattachments,sc,csinodes,deploy,rs,sts"
 )
 
@@ -65,21 +64,24 @@ func (s *snapshotter) look() (showing bool, changes int) {
 }
 
 func (s *snapshotter) follow(ctx context.Context) error {
-	err := wait.PollUntilContextCancel(ctx, snapshotPeriod, false, func(ctx context.Context) (bool, error) {
-		showing, before := s.look()
-		if !showing || before == s.taken {
-			return false, nil
+	for s.history.Sleep(ctx, snapshotPeriod) == nil {
+		if err := s.takeIfNew(ctx); err != nil && ctx.Err() == nil {
+			return err
 		}
-		defer s.injector.Pace.InRealTime()()
-		files, err := s.gather(ctx)
-		// Objects that changed meanwhile may be from either side of the recovery.
-		if _, after := s.look(); err == nil && after == before {
-			s.taken, err = before, s.write(files)
-		}
-		return false, err
-	})
-	if ctx.Err() != nil {
+	}
+	return nil
+}
+
+func (s *snapshotter) takeIfNew(ctx context.Context) error {
+	showing, before := s.look()
+	if !showing || before == s.taken {
 		return nil
+	}
+	defer s.injector.Pace.InRealTime()()
+	files, err := s.gather(ctx)
+	// Objects that changed meanwhile may be from either side of the recovery.
+	if _, after := s.look(); err == nil && after == before {
+		s.taken, err = before, s.write(files)
 	}
 	return err
 }

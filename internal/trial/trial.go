@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/base/patience"
 	"github.com/kubewedge/wedge/internal/cache/binaries"
@@ -65,6 +67,8 @@ type Trial struct {
 	workloads *workload.Set
 	// installedApp is set once a workload has turned out to be the app.
 	installedApp *component.Installation
+	// pods are those that have held up the clock, by UID.
+	pods map[string]*corev1.Pod
 
 	// watching lasts until Close, whatever becomes of the phases' own contexts.
 	watching     context.Context
@@ -78,7 +82,7 @@ type Trial struct {
 // Open makes the trial's folder and starts its history. Progress receives a line for each thing done.
 func Open(request Request, provider infra.Provider, progress io.Writer) (*Trial, error) {
 	t := &Trial{request: request, result: request.Result, provider: provider, began: time.Now(), slowness: 1}
-	t.redactor = NewRedactor(request)
+	t.redactor, t.pods = NewRedactor(request), map[string]*corev1.Pod{}
 	t.progress = redactingWriter{t.redactor, progress}
 	t.result.Provider = provider.Name()
 	for _, with := range request.With {
@@ -130,7 +134,7 @@ func (t *Trial) SetUp(ctx context.Context) error {
 			return err
 		}
 		var gaveUp error
-		err := t.history.Until(ctx, func(v *history.View) string {
+		err := t.injector.Pace.Await(ctx, func(v *history.View) string {
 			if gaveUp = t.judge.GaveUp(); gaveUp != nil {
 				return ""
 			}

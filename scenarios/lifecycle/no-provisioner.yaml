@@ -4,7 +4,6 @@ name: lifecycle/no-provisioner
 summary: A claim's class names a provisioner that is not running.
 requires:
   driver: [injectable]
-  realTime: only the age of its events tells this claim from a new one, and timestamps follow the wall clock
 workload: {name: canary, ledger: Pod, claims: []}
 steps:
   - stop: {service: provisioner}

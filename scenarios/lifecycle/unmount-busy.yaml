@@ -4,7 +4,6 @@ name: lifecycle/unmount-busy
 summary: A process on a healthy node keeps a pod's mount busy. The pod is stopped, and later wanted on another node.
 requires:
   driver: [attaches]
-  realTime: only the age of the pods' timestamps tells this from a healthy move
 nodes: [{zone: a, count: 2}]
 workload: {ledger: Deployment}
 precondition: volumeInUse

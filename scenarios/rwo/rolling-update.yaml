@@ -4,7 +4,6 @@ name: rwo/rolling-update
 summary: A rolling update puts the new pod on another node. It waits for the volume, and the old pod waits for it.
 requires:
   driver: [attaches]
-  realTime: the rollout deadline is measured against a timestamp
 nodes: [{zone: a, count: 2}]
 workload: {ledger: Deployment, placement: apart}
 steps:

@@ -2,8 +2,6 @@ apiVersion: wedge/v1
 kind: Scenario
 name: upstream/terminating-claim-unmounted
 summary: A claim is deleted while its pod runs, so it stays Terminating. The kubelet then restarts.
-requires:
-  realTime: the kubelet rebuilds its state on the real clock, and nothing shows when it has finished
 workload: {ledger: Deployment}
 precondition: volumeInUse
 steps:

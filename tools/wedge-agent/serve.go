@@ -6,13 +6,11 @@ import (
 	"context"
 	"flag"
 	"log"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/kubewedge/wedge/internal/guest/agent"
 	"github.com/kubewedge/wedge/internal/guest/boot"
-	"github.com/kubewedge/wedge/internal/guest/clock"
 	"github.com/kubewedge/wedge/internal/guest/localdisk"
 	"github.com/kubewedge/wedge/internal/guest/logind"
 	"github.com/kubewedge/wedge/internal/guest/partition"
@@ -34,8 +32,7 @@ func serve(ctx context.Context, args []string) error {
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
-	var fast clock.Clock
-	services := supervisor.New(supervisor.Options{LogDir: protocol.LogDir, StateDir: servicesDir, StartFast: fast.Start})
+	services := supervisor.New(supervisor.Options{LogDir: protocol.LogDir, StateDir: servicesDir})
 	defer services.Close()
 
 	server := agent.NewServer()
@@ -49,9 +46,6 @@ func serve(ctx context.Context, args []string) error {
 	group, ctx := errgroup.WithContext(ctx)
 	if *booted {
 		boot.Register(server)
-		agent.HandleAction(server, boot.AdvanceClock, func(ctx context.Context, by time.Duration) error {
-			return fast.Advance(ctx, by, runningPIDs(ctx, services, protocol.APIServer, protocol.Etcd)...)
-		})
 		commands, err := agent.Listen(ctx, remote.Socket)
 		if err != nil {
 			return err
@@ -73,13 +67,4 @@ func serve(ctx context.Context, args []string) error {
 	}
 	group.Go(func() error { return server.Serve(ctx, calls) })
 	return group.Wait()
-}
-
-func runningPIDs(ctx context.Context, services *supervisor.Supervisor, names ...string) (pids []int) {
-	for _, name := range names {
-		if status, err := services.Describe(ctx, name); err == nil && status.PID != 0 {
-			pids = append(pids, status.PID)
-		}
-	}
-	return pids
 }

@@ -160,7 +160,7 @@ func (c *Cluster) readLogs(ctx context.Context) (logs programlog.Logs, err error
 func (c *Cluster) StartDisks(ctx context.Context, address, kubeconfig, provisioner string, p Programs) (err error) {
 	if c.Spec.Disks != nil || c.Spec.Cloud != nil {
 		c.disks, err = diskservice.Start(ctx, c, c.Client, diskservice.Config{
-			Address: address, Kubeconfig: kubeconfig, FastClock: c.Spec.Clock > 1,
+			Address: address, Kubeconfig: kubeconfig,
 			Provisioner: provisioner, ProvisionerArgs: lo.FromPtr(c.Spec.Disks).ProvisionerArgs, Extras: p.Extras,
 			EC2: c.Spec.Cloud != nil, BackendOnly: c.Spec.Disks == nil,
 		})

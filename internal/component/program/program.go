@@ -26,6 +26,8 @@ type Spec struct {
 	Env []string
 	// Output takes both of its streams.
 	Output io.Writer
+	// Sleep is the pause before a restart. The default is in real time.
+	Sleep func(context.Context, time.Duration) error
 }
 
 // A Process is a program that is started again whenever it exits.
@@ -40,6 +42,9 @@ type Process struct {
 
 // Start returns once the program runs. It does so until [Process.Stop].
 func Start(spec Spec) (*Process, error) {
+	if spec.Sleep == nil {
+		spec.Sleep = sleep
+	}
 	ctx, stop := context.WithCancel(context.Background())
 	wait, err := launch(ctx, spec)
 	if err != nil {
@@ -57,15 +62,21 @@ func (p *Process) supervise(ctx context.Context, spec Spec, wait func() error) {
 		p.exits, p.lastExit = p.exits+1, ended
 		p.mu.Unlock()
 		_, _ = fmt.Fprintf(spec.Output, "wedge: the program ended: %v\n", ended)
-		select {
-		case <-ctx.Done():
+		if spec.Sleep(ctx, restartDelay) != nil {
 			return
-		case <-time.After(restartDelay):
 		}
 		if wait, ended = launch(ctx, spec); ended == nil {
 			ended = wait()
 		}
 	}
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+	return ctx.Err()
 }
 
 // Exits counts the times that the program has ended by itself, and says how it last did.

@@ -22,6 +22,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/kubewedge/wedge/internal/guest/agent"
+	"github.com/kubewedge/wedge/internal/guest/clock"
 	"github.com/kubewedge/wedge/internal/protocol"
 )
 
@@ -78,7 +79,7 @@ func bringUp() (<-chan error, error) {
 		}
 		go forward(listener, m.Forward.String())
 	}
-	return startAgent()
+	return startAgent(m)
 }
 
 // closeStrayFiles drops what the launcher itself inherited, such as a pipe or a
@@ -96,8 +97,12 @@ func closeStrayFiles() {
 }
 
 // startAgent returns once the agent listens.
-func startAgent() (<-chan error, error) {
-	cmd := exec.Command(filepath.Join(ProgramDir, protocol.AgentProgram), "serve", "--booted")
+func startAgent(m Machine) (<-chan error, error) {
+	command := []string{filepath.Join(ProgramDir, protocol.AgentProgram), "serve", "--booted"}
+	if m.Clock != "" {
+		command = clock.Enter(command[0], clockFile, command...)
+	}
+	cmd := exec.Command(command[0], command[1:]...)
 	cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
 	if err := cmd.Start(); err != nil {
 		return nil, err

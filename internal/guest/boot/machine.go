@@ -17,12 +17,14 @@ import (
 
 	"github.com/kubewedge/wedge/internal/guest/agent"
 	"github.com/kubewedge/wedge/internal/guest/cgroup"
+	"github.com/kubewedge/wedge/internal/guest/clock"
 	"github.com/kubewedge/wedge/internal/protocol"
 )
 
 const (
 	// ProgramDir holds wedge's own programs in a machine.
 	ProgramDir = "/opt/wedge/bin"
+	clockFile  = "/opt/wedge/" + clock.FileName
 	// SystemPath is where a machine finds the host's programs.
 	SystemPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 )
@@ -49,6 +51,8 @@ type Machine struct {
 	// Forward is where the outermost machine sends the connections that arrive
 	// on the listener which it was launched with.
 	Forward netip.AddrPort `json:"forward"`
+	// Clock is the file of the faster clock, which all that runs in the machine joins. Nested machines inherit it.
+	Clock string `json:"clock,omitempty"`
 }
 
 // A Share shows a file or folder to a machine.
@@ -68,8 +72,6 @@ var (
 	PowerOff = protocol.Method[protocol.Named, protocol.None]{Name: "power-off"}
 	// Reach makes one attempt to connect to an endpoint.
 	Reach = protocol.Method[Endpoint, protocol.None]{Name: "reach"}
-	// AdvanceClock moves the clock of FastClock services.
-	AdvanceClock = protocol.Method[time.Duration, protocol.None]{Name: "advance-clock"}
 )
 
 // An Endpoint is a network, tcp or unix, and an address on it.

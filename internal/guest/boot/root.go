@@ -65,6 +65,9 @@ func enterRoot(m Machine) error {
 	for _, share := range m.Shares {
 		r.share(share.From, share.To)
 	}
+	if m.Clock != "" {
+		r.share(m.Clock, clockFile)
+	}
 	r.do(func() error { return m.Cgroup.Enter(m.Root) })
 	if r.err != nil {
 		return r.err

@@ -1,10 +1,13 @@
-//go:build !linux
+//go:build !linux || !amd64
 
 package clock
 
-import "errors"
+import (
+	"fmt"
+	"runtime"
+)
 
-// Available says why no Clock can work here.
+// Available says why no clock can work here.
 func Available() error {
-	return errors.New("the faster clock needs Linux")
+	return fmt.Errorf("the faster clock needs linux/amd64, and this machine is %s/%s", runtime.GOOS, runtime.GOARCH)
 }

@@ -120,11 +120,7 @@ func (c *child) spawn(ctx context.Context, log *os.File) (*exec.Cmd, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = stopGrace
-	start := (*exec.Cmd).Start
-	if c.spec.FastClock {
-		start = c.options.StartFast
-	}
-	if err := start(cmd); err != nil {
+	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
 	c.process.Store(int64(cmd.Process.Pid))

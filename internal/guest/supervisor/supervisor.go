@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os/exec"
 	"regexp"
 	"slices"
 	"sync"
@@ -30,8 +29,6 @@ type Options struct {
 	LogDir string
 	// StateDir remembers the defined services for Restore.
 	StateDir string
-	// StartFast takes the place of cmd.Start for FastClock services.
-	StartFast func(cmd *exec.Cmd) error
 }
 
 // A Supervisor is safe for concurrent use.
@@ -81,8 +78,6 @@ func (s *Supervisor) Define(ctx context.Context, spec protocol.Service) (protoco
 		return protocol.ServiceStatus{}, fmt.Errorf("%q cannot name a service: use letters, digits, dots and dashes", spec.Name)
 	case len(spec.Command) == 0:
 		return protocol.ServiceStatus{}, fmt.Errorf("the service %s has no command", spec.Name)
-	case spec.FastClock && s.options.StartFast == nil:
-		return protocol.ServiceStatus{}, fmt.Errorf("the service %s asks for the fast clock, which this agent lacks", spec.Name)
 	}
 	s.mu.Lock()
 	c, ok := s.children[spec.Name]

@@ -3,7 +3,6 @@ package supervisor
 import (
 	"cmp"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"syscall"
 	"testing"
@@ -57,14 +56,12 @@ func TestAServiceThatIgnoresSIGTERMIsKilled(t *testing.T) {
 }
 
 func TestACrashIsLoggedCountedAndRestarted(t *testing.T) {
-	fastStarts := make(chan bool, 100)
-	g, s := setUp(t, Options{StartFast: func(cmd *exec.Cmd) error { fastStarts <- true; return cmd.Start() }})
+	g, s := setUp(t, Options{})
 	g.Expect(s.Define(t.Context(), protocol.Service{
-		Name: "crasher", Command: []string{"sh", "-c", "echo $WORD; exit 3"}, Env: []string{"WORD=bye"}, FastClock: true,
+		Name: "crasher", Command: []string{"sh", "-c", "echo $WORD; exit 3"}, Env: []string{"WORD=bye"},
 	})).Error().NotTo(HaveOccurred())
 	g.Eventually(s.Describe).WithArguments(t.Context(), "crasher").Should(HaveField("Crashes", BeNumerically(">=", 2)))
 	g.Expect(os.ReadFile(filepath.Join(s.options.LogDir, "crasher.log"))).To(MatchRegexp(`^bye\n.*exit status 3.*\nbye\n`))
-	g.Expect(len(fastStarts)).To(BeNumerically(">=", 2))
 	g.Expect(s.Stop(t.Context(), "crasher")).To(BeZero())
 }
 
@@ -90,7 +87,6 @@ func TestBadServices(t *testing.T) {
 	for refusal, service := range map[string]protocol.Service{
 		"cannot name a service": {Name: "../up", Command: sleeper.Command},
 		"has no command":        {Name: "idle"},
-		"fast clock":            {Name: "fast", Command: sleeper.Command, FastClock: true},
 		"no-such-program":       {Name: "absent", Command: []string{"no-such-program"}},
 	} {
 		g.Expect(s.Define(t.Context(), service)).Error().To(MatchError(ContainSubstring(refusal)))

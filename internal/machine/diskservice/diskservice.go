@@ -36,9 +36,6 @@ type Config struct {
 	EC2, BackendOnly bool
 	// Extras are what [FetchExtras] gave for the cluster's spec.
 	Extras
-	// FastClock puts all but the provisioner on the clock that the agent
-	// advances, so that delays, timeouts and backoffs pass in cluster time.
-	FastClock bool
 }
 
 // A Service is the disk service of one cluster. It is safe for concurrent use.
@@ -94,10 +91,9 @@ func (s *Service) startBackend(ctx context.Context) error {
 		command = append(command, "--ec2="+net.JoinHostPort(s.config.Address, protocol.CloudPort))
 	}
 	_, err := machine.Call(ctx, s.host, s.host.ControlPlane(), protocol.DefineService, protocol.Service{
-		Name:      protocol.DiskBackend,
-		Command:   command,
-		Env:       s.tokenEnv(),
-		FastClock: s.config.FastClock,
+		Name:    protocol.DiskBackend,
+		Command: command,
+		Env:     s.tokenEnv(),
 	})
 	if err != nil {
 		return err

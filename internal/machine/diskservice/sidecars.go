@@ -85,7 +85,6 @@ func (s *Service) defaultFilesystem(ctx context.Context) (string, error) {
 	return machine.Exchange[string](ctx, s.host, s.host.ControlPlane(), nil, protocol.DiskProgram, "filesystem")
 }
 
-// startSidecars puts them on the faster clock, where their timeouts and backoffs pass in cluster time.
 func (s *Service) startSidecars(ctx context.Context) error {
 	commands := map[string][]string{protocol.Attacher: {protocol.DiskProgram, "attacher"}}
 	if s.config.Sidecars[binaries.Resizer] != "" {
@@ -97,7 +96,7 @@ func (s *Service) startSidecars(ctx context.Context) error {
 		commands[protocol.SnapshotController] = []string{binaries.SnapshotController, noGroups, "--v=2"}
 	}
 	for name, command := range commands {
-		service := protocol.Service{Name: name, Command: command, Env: sidecarEnv, FastClock: s.config.FastClock}
+		service := protocol.Service{Name: name, Command: command, Env: sidecarEnv}
 		if err := s.define(ctx, service); err != nil {
 			return fmt.Errorf("starting the %s: %w", name, err)
 		}

@@ -4,7 +4,6 @@ package pace
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -15,59 +14,51 @@ import (
 
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/model/history"
-	"github.com/kubewedge/wedge/internal/protocol"
+)
+
+// Kubernetes' own timers fire at the end of the jump in which they fall due. A change sets off a chain
+// of short ones, so jumps start small after it, and grow with the time for which nothing has happened.
+const (
+	shortestJump = 100 * time.Millisecond
+	longestJump  = 4 * time.Second
+	growth       = 3
 )
 
 const (
-	// jump is small beside every timer that matters, so they fire in their stock order.
-	jump = time.Second
-	// heartbeatSlack is half of the 40 s after which a silent node is taken for lost.
-	heartbeatSlack = 20 * time.Second
-	// quiet is how long, in real time, a change is given to have its consequences.
-	quiet = time.Second
-	// silence outlasts a stock termination grace. A clean-up that has shown nothing for so long is not at work.
-	silence = 45 * time.Second
+	// The pause between two looks at a busy cluster grows from the first of these to the last.
+	firstPause = 500 * time.Microsecond
+	lastPause  = 100 * time.Millisecond
 	// realTick is how often a wait in real time looks at the clock.
 	realTick = 250 * time.Millisecond
 )
 
 // A Pacer governs one cluster's clock.
 type Pacer struct {
-	history *history.Recorder
-	clock   infra.Clock
-	rate    int
-	// withComponents is set when components are installed, whose work cannot be seen until it is done.
-	withComponents bool
-	realTime       atomic.Int32
+	history  *history.Recorder
+	clock    infra.Clock
+	rate     int
+	realTime atomic.Int32
 
 	// These are guarded by the recorder's lock.
-	lastChange time.Time
-	work       work
-	kubelets   kubelets
+	lastChange history.Record
 	skipOnlyIf []func(now time.Duration) bool
 
-	mu         sync.Mutex
-	heartbeats map[string]time.Duration
-	// obstructions counts the busy mounts that steps keep on each node.
-	obstructions map[string]int
+	// mu lets one goroutine skip at a time.
+	mu        sync.Mutex
+	outsiders outsiders
+	// nextJump keeps the clock within its rate.
+	nextJump time.Time
 }
 
 // New returns a pacer that runs at up to rate times real time. With a nil clock it never skips.
-func New(recorder *history.Recorder, clock infra.Clock, rate int, withComponents bool) *Pacer {
-	p := &Pacer{history: recorder, clock: clock, rate: rate, withComponents: withComponents, work: work{}}
-	p.heartbeats, p.obstructions, p.kubelets = map[string]time.Duration{}, map[string]int{}, newKubelets()
-	recorder.Observe(p.notice)
+func New(recorder *history.Recorder, clock infra.Clock, rate int, identify Identify) *Pacer {
+	p := &Pacer{history: recorder, clock: clock, rate: rate, outsiders: outsiders{identify: identify}}
+	recorder.Observe(func(r history.Record) {
+		if !repetitive(r) {
+			p.lastChange = r
+		}
+	})
 	return p
-}
-
-func (p *Pacer) notice(r history.Record) {
-	if r.Step != nil {
-		p.work.startOver()
-	}
-	p.kubelets.notice(r, p.lasting)
-	if !repetitive(r) {
-		p.lastChange = r.Wall
-	}
 }
 
 // repetitive records go on for as long as a cluster is stuck, and lead to nothing.
@@ -87,34 +78,6 @@ func repetitive(r history.Record) bool {
 	return false
 }
 
-// Heartbeat notes that a node has renewed its lease.
-func (p *Pacer) Heartbeat(node string) {
-	now := p.history.Now()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.heartbeats[node] = now
-}
-
-// Obstructed says that a step keeps a mount busy on a node, until the returned function is called.
-func (p *Pacer) Obstructed(node string) (cleared func()) {
-	add := func(n int) {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.obstructions[node] += n
-	}
-	add(1)
-	return func() { add(-1) }
-}
-
-// lasting reports whether a step is the cause of a call's failure: an injected fault, or an obstruction on that node.
-// A component may remove the cause unseen, and the kubelet's next try is then a real time away.
-func (p *Pacer) lasting(failed *protocol.DiskCall) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	unmounts := failed.Call == protocol.DiskUnpublish || failed.Call == protocol.DiskUnstage
-	return !p.withComponents && (len(failed.Faults) > 0 || unmounts && p.obstructions[failed.Node] > 0)
-}
-
 // SkipOnlyIf adds a condition for each skip. It runs under the recorder's lock, and only if nothing else forbids one.
 func (p *Pacer) SkipOnlyIf(ok func(now time.Duration) bool) {
 	p.history.Read(func(*history.View, time.Duration) { p.skipOnlyIf = append(p.skipOnlyIf, ok) })
@@ -127,73 +90,95 @@ func (p *Pacer) InRealTime() (release func()) {
 }
 
 // Until lets cluster time pass until done, which runs under the recorder's
-// lock, returns true. The last moments before limit, a cluster time, pass in
-// real time, so that nothing is given up on for being a little slow.
+// lock, returns true. Nothing is skipped beyond limit, a cluster time.
 func (p *Pacer) Until(ctx context.Context, limit time.Duration, done func(v *history.View, now time.Duration) bool) error {
-	period := realTick
-	if p.clock != nil {
-		// Real time supplies one second of each rate, and jumps the rest.
-		period = jump / time.Duration(p.rate-1)
-	}
-	ticker := time.NewTicker(period)
-	defer ticker.Stop()
-	for due := false; ; {
-		var finished, skip bool
+	for progress := time.Now(); ; {
+		var finished bool
+		var reach time.Duration
+		var changedAt time.Time
 		changed := p.history.Read(func(v *history.View, now time.Duration) {
-			finished = done(v, now)
-			skip = due && now+jump+2*p.quiet() <= limit && p.canSkip(v, now)
+			if finished = done(v, now); !finished {
+				reach, changedAt = p.reach(v, now, limit), p.lastChange.HostTime()
+			}
 		})
 		if finished {
 			return nil
 		}
-		if skip {
-			if err := p.clock.Advance(ctx, jump); err != nil {
-				return fmt.Errorf("advancing the clock: %w", err)
+		// Until something is recorded or skipped, only time can change the answer.
+		for tick, skipped := time.Now().Add(realTick), false; !skipped && time.Now().Before(tick); {
+			pause := min(max(firstPause, time.Since(progress)/16, time.Until(p.due())), lastPause)
+			if reach <= 0 && time.Since(progress) > realTick {
+				pause = lastPause
 			}
-			p.history.Skip(jump)
+			select {
+			case <-changed:
+				skipped, progress = true, time.Now()
+			case <-ctx.Done():
+				return context.Cause(ctx)
+			case <-time.After(pause):
+				if reach <= 0 {
+					skipped = true
+				} else if skipped = p.skip(reach, changed, changedAt); skipped {
+					progress = time.Now()
+				}
+			}
 		}
-		select {
-		case <-ticker.C:
-			due = true
-		case <-changed:
-			due = false
-		case <-ctx.Done():
-			return context.Cause(ctx)
+	}
+}
+
+// reach is how far the clock may jump, should the cluster be idle.
+func (p *Pacer) reach(v *history.View, now, limit time.Duration) time.Duration {
+	// What falls due at the limit has a moment to show.
+	reach := min(max(shortestJump, (now-p.lastChange.At)/growth), longestJump, limit-now-firstPause*50)
+	if p.clock == nil || reach <= 0 || p.realTime.Load() > 0 || awaitsWedge(v) ||
+		slices.ContainsFunc(p.skipOnlyIf, func(ok func(time.Duration) bool) bool { return !ok(now) }) {
+		return 0
+	}
+	return reach
+}
+
+// awaitsWedge reports whether a pod is healthy but for a write, which wedge may still be connecting to hear of.
+func awaitsWedge(v *history.View) bool {
+	for _, pod := range v.Pods {
+		running := pod.Status.Phase == corev1.PodSucceeded || history.Ready(pod) && pod.DeletionTimestamp == nil
+		if running && v.Live(pod.Spec.NodeName) && v.AwaitsFirstWrite(pod) {
+			return true
 		}
 	}
+	return false
 }
 
-// UntilIdle waits, in real time, until nothing is at work or done returns true.
-func (p *Pacer) UntilIdle(ctx context.Context, done func(*history.View) bool) error {
-	start := time.Now()
-	return p.Until(ctx, 0, func(v *history.View, _ time.Duration) bool {
-		// A kubelet may never end a pod that a scenario has wedged.
-		wedged := v.Phase == history.CleaningUp && min(time.Since(start), time.Since(p.lastChange)) > silence
-		return done(v) || wedged || time.Since(start) > p.quiet() && p.idle(v)
-	})
-}
-
-func (p *Pacer) quiet() time.Duration {
-	if p.withComponents {
-		return 2 * quiet
-	}
-	return quiet
-}
-
-func (p *Pacer) idle(v *history.View) bool {
-	return !p.work.inProgress(v, p.withComponents, p.kubelets) && time.Since(p.lastChange) >= p.quiet()
-}
-
-func (p *Pacer) canSkip(v *history.View, now time.Duration) bool {
-	if p.clock == nil || p.realTime.Load() > 0 || !p.idle(v) {
-		return false
-	}
+func (p *Pacer) due() time.Time {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for node := range v.Machines {
-		if v.Live(node) && v.Nodes[node] != nil && now-p.heartbeats[node] >= heartbeatSlack {
-			return false
-		}
+	return p.nextJump
+}
+
+// skip jumps if the cluster is idle, and changed is still open.
+func (p *Pacer) skip(reach time.Duration, changed <-chan struct{}, changedAt time.Time) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if time.Now().Before(p.nextJump) {
+		return false
 	}
-	return !slices.ContainsFunc(p.skipOnlyIf, func(ok func(time.Duration) bool) bool { return !ok(now) })
+	idle, found := p.clock.Idle()
+	rate := min(p.rate, p.outsiders.allow(found, changedAt))
+	if !idle || rate <= 1 {
+		return false
+	}
+	by := p.history.Skip(func(most time.Duration) time.Duration {
+		select {
+		case <-changed:
+			return 0
+		default:
+		}
+		if p.realTime.Load() > 0 {
+			return 0
+		}
+		return p.clock.Advance(min(reach, most))
+	})
+	// Real time supplies one second of each rate, and jumps the rest.
+	p.nextJump = time.Now().Add(by / time.Duration(rate-1))
+	p.outsiders.skipped = p.outsiders.skipped || by > 0
+	return by > 0
 }

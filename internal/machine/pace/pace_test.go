@@ -1,112 +1,133 @@
 package pace
 
 import (
-	"context"
 	"io"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
-	storagev1 "k8s.io/api/storage/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/model/history"
-	"github.com/kubewedge/wedge/internal/model/state"
 )
 
-type willingClock struct{}
+const rate = 200
 
-func (willingClock) Advance(context.Context, time.Duration) error { return nil }
+// A fixture is a pacer with a clock that does as it is told. It must be made in a synctest bubble.
+type fixture struct {
+	*WithT
+	*Pacer
+	infra.Clock
+	t     *testing.T
+	began time.Time
+	// The cluster is busy until then, and has the outsider from and to those times.
+	busyUntil, from, to time.Duration
+	jumps               []time.Duration
+}
 
-func TestAStepGivesAFailingProvisionerAsLongAsItsBackOff(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		w := work{}
-		w.stillAwaited("claim")
-		<-time.After(time.Minute)
-		gaveUp := !w.stillAwaited("claim")
-		w.startOver()
-		<-time.After(time.Minute)
-		if !gaveUp || !w.stillAwaited("claim") {
-			t.Errorf("gave up before the step: %t; still waits a minute after it: %t", gaveUp, w.stillAwaited("claim"))
-		}
-	})
+func newFixture(t *testing.T, owner Owner) *fixture {
+	f := &fixture{WithT: NewWithT(t), t: t, began: time.Now()}
+	f.Pacer = New(history.NewRecorder(io.Discard), f, rate, func(infra.Outsider) Owner { return owner })
+	f.history.Append(history.Record{Phase: history.Observing})
+	return f
+}
+
+func (f *fixture) Idle() (bool, []infra.Outsider) {
+	var outsiders []infra.Outsider
+	if now := time.Since(f.began); f.from <= now && now < f.to {
+		outsiders = []infra.Outsider{{PID: 7, Program: "python3"}}
+	}
+	return time.Since(f.began) >= f.busyUntil, outsiders
+}
+
+func (f *fixture) Advance(most time.Duration) time.Duration {
+	f.jumps = append(f.jumps, most)
+	return most
+}
+
+// wait returns the real time in which so much cluster time passes.
+func (f *fixture) wait(d time.Duration) time.Duration {
+	began, end := time.Now(), f.history.Now()+d
+	f.Expect(f.Until(f.t.Context(), end, func(_ *history.View, now time.Duration) bool { return now >= end })).To(Succeed())
+	f.Expect(f.history.Now()).To(BeNumerically("~", end, realTick), "nothing is skipped beyond the limit")
+	return time.Since(began)
 }
 
 func TestOnlyWaitingIsSkipped(t *testing.T) {
-	const wait, rate = 400 * time.Second, 40
-	pod := func(edit func(*corev1.Pod)) *corev1.Pod {
-		p := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "app"}, Spec: corev1.PodSpec{NodeName: "up"}}
-		edit(p)
-		return p
-	}
-	terminating := func(node string) *corev1.Pod {
-		return pod(func(p *corev1.Pod) { p.Spec.NodeName, p.DeletionTimestamp = node, &metav1.Time{} })
-	}
-	attachment := func(status storagev1.VolumeAttachmentStatus) *storagev1.VolumeAttachment {
-		source := storagev1.VolumeAttachmentSource{PersistentVolumeName: new("pv")}
-		return &storagev1.VolumeAttachment{Spec: storagev1.VolumeAttachmentSpec{NodeName: "up", Source: source}, Status: status}
-	}
-	unbound := pod(func(p *corev1.Pod) {
-		p.Spec.Volumes = []corev1.Volume{{VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "data"}}}}
-	})
-	provisioning := &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{"volume.kubernetes.io/storage-provisioner": "csi"}}}
-
+	const wait = 400 * time.Second
 	for name, c := range map[string]struct {
-		object         state.Object
-		event          string
-		silent, pinned bool
-		// least and most bound the real time that the wait takes.
-		least, most time.Duration
+		owner               Owner
+		busyUntil, from, to time.Duration
+		pinned, named       bool
+		want                time.Duration
 	}{
-		"an idle cluster":                  {least: wait / rate, most: 14 * time.Second},
-		"a pod that waits for its claim":   {object: unbound, least: wait / rate, most: 14 * time.Second},
-		"a pod Terminating on a dead node": {object: terminating("dead"), least: wait / rate, most: 14 * time.Second},
-		"an attach that has failed":        {object: attachment(storagev1.VolumeAttachmentStatus{AttachError: &storagev1.VolumeError{}}), least: wait / rate, most: 14 * time.Second},
-		"a provisioner that is slow":       {object: provisioning, least: wait, most: wait + time.Second},
-		"a provisioner that has failed":    {object: provisioning, event: "ProvisioningFailed", least: patience + 9*time.Second, most: patience + 14*time.Second},
-		"a container that is starting":     {object: pod(func(*corev1.Pod) {}), least: wait, most: wait + time.Second},
-		"a termination grace":              {object: terminating("up"), least: wait, most: wait + time.Second},
-		"an attach under way":              {object: attachment(storagev1.VolumeAttachmentStatus{}), least: wait, most: wait + time.Second},
-		"an unmount under way":             {object: attachment(storagev1.VolumeAttachmentStatus{Attached: true}), least: wait, most: wait + time.Second},
-		"a held request":                   {pinned: true, least: wait, most: wait + time.Second},
-		"a node that misses its heartbeat": {silent: true, least: wait - heartbeatSlack, most: wait},
+		"an idle cluster":      {want: wait / rate},
+		"one at work":          {busyUntil: time.Minute, want: time.Minute + wait/rate},
+		"a call by wedge":      {pinned: true, want: wait},
+		"a mount":              {to: time.Second, want: time.Second + wait/rate},
+		"a script that ends":   {to: 20 * time.Second, want: 20*time.Second + wait/rate, named: true},
+		"a server":             {to: time.Hour, want: wait, named: true},
+		"one that only reacts": {owner: Owner{Reactive: true}, to: time.Hour, want: reaction + wait/reactiveRate},
+		"a component that is not Go, and is down for a while": {
+			owner: Owner{Component: true}, to: 20 * time.Second, want: wait, named: true,
+		},
+		"a tool that a component starts later": {
+			owner: Owner{Component: true}, from: time.Second, to: 21 * time.Second, want: 20*time.Second + wait/rate, named: true,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				recorder := history.NewRecorder(io.Discard)
-				p := New(recorder, willingClock{}, rate, false)
-				recorder.Append(history.Record{Machine: &history.Machine{Node: "up", State: state.Running}})
-				recorder.Append(history.Record{Object: &history.Change{Object: &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "up"}}}})
-				if c.object != nil {
-					recorder.Append(history.Record{Object: &history.Change{Object: c.object}})
-				}
-				recorder.Append(history.Record{Object: &history.Change{Object: &corev1.Event{Reason: c.event}}})
+				f := newFixture(t, c.owner)
+				f.busyUntil, f.from, f.to = c.busyUntil, c.from, c.to
 				if c.pinned {
-					defer p.InRealTime()()
+					defer f.InRealTime()()
 				}
-				if !c.silent {
-					go beat(t.Context(), p)
-				}
-				start := time.Now()
-				if err := p.Until(t.Context(), wait, func(_ *history.View, now time.Duration) bool { return now >= wait }); err != nil {
-					t.Fatal(err)
-				}
-				if took := time.Since(start); took < c.least || took > c.most {
-					t.Errorf("took %s, want from %s to %s", took, c.least, c.most)
-				}
+				f.Expect(f.wait(wait)).To(BeNumerically("~", c.want, 600*time.Millisecond))
+				f.Expect(f.RealTime() != "").To(Equal(c.named), f.RealTime())
 			})
 		})
 	}
 }
 
-func beat(ctx context.Context, p *Pacer) {
-	for ticks := time.Tick(250 * time.Millisecond); ; {
-		select {
-		case <-ticks:
-			p.Heartbeat("up")
-		case <-ctx.Done():
-			return
+func TestJumpsStartSmallAfterAChange(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t, Owner{})
+		f.wait(time.Minute)
+		f.Expect(slices.Max(f.jumps)).To(Equal(longestJump))
+		for record, want := range map[*history.Change]time.Duration{
+			{Object: &corev1.Pod{}}: shortestJump, {Object: &corev1.Event{}}: longestJump,
+		} {
+			f.jumps = nil
+			f.history.Append(history.Record{Object: record})
+			f.wait(time.Minute)
+			f.Expect(f.jumps[0]).To(Equal(want))
 		}
+	})
+}
+
+func TestASleeperWakesOnTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f, woke := newFixture(t, Owner{}), make(chan time.Duration, 1)
+		go func() {
+			f.Expect(f.history.Sleep(t.Context(), 45*time.Second)).To(Succeed())
+			woke <- f.history.Now()
+		}()
+		f.wait(time.Minute)
+		f.Expect(<-woke).To(BeNumerically("~", 45*time.Second, time.Millisecond))
+	})
+}
+
+func TestQuietIsWaitedForInClusterTimeButNeverLongInRealTime(t *testing.T) {
+	never := func(*history.View) bool { return false }
+	for outsiderUntil, want := range map[time.Duration]time.Duration{0: 5 * time.Minute, time.Hour: longestSilence} {
+		synctest.Test(t, func(t *testing.T) {
+			f := newFixture(t, Owner{})
+			f.to = outsiderUntil
+			f.Expect(f.UntilQuiet(t.Context(), 5*time.Minute, never)).To(Succeed())
+			f.Expect(f.history.Now()).To(BeNumerically("~", want, longestJump))
+		})
 	}
 }

@@ -11,13 +11,15 @@ import (
 	"github.com/kubewedge/wedge/internal/protocol"
 )
 
-// A Record is one entry of a history. Exactly one of the fields after Wall is set.
+// A Record is one entry of a history. Exactly one of the fields after Ahead is set.
 type Record struct {
 	// Seq counts from 1.
 	Seq int `json:"seq"`
 	// At is cluster time since the history began, in nanoseconds.
-	At   time.Duration `json:"at"`
-	Wall time.Time     `json:"wall"`
+	At time.Duration `json:"at"`
+	// Wall is the cluster's time of day, which its objects and logs have too. Ahead is how far that is beyond the host's.
+	Wall  time.Time     `json:"wall"`
+	Ahead time.Duration `json:"ahead,omitempty"`
 
 	Phase      Phase              `json:"phase,omitempty"`
 	Step       *Step              `json:"step,omitempty"`
@@ -38,6 +40,9 @@ type Record struct {
 	Check      *Check             `json:"check,omitempty"`
 	Abort      *Abort             `json:"abort,omitempty"`
 }
+
+// HostTime is read as a stored history has it, so that judging again gives the same answer.
+func (r *Record) HostTime() time.Time { return r.Wall.Round(0).Add(-r.Ahead) }
 
 // A Phase is a part of a trial; its record marks the beginning.
 type Phase string

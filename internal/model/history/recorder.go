@@ -23,6 +23,8 @@ type Recorder struct {
 	changed   chan struct{}
 	// awake is when this process was last seen to run. It is zero until WatchForPauses.
 	awake time.Time
+	// alarms are those of the goroutines in Sleep.
+	alarms []*alarm
 }
 
 // NewRecorder starts a history, which is written to out one record at a time.
@@ -57,7 +59,7 @@ func (r *Recorder) AppendIf(record Record, ok func(v *View, now time.Duration) b
 
 func (r *Recorder) add(record Record, now time.Duration) {
 	r.seq++
-	record.Seq, record.At, record.Wall = r.seq, now, time.Now()
+	record.Seq, record.At, record.Wall, record.Ahead = r.seq, now, time.Now().Add(r.skipped), r.skipped
 	if r.err == nil {
 		r.err = r.out.Encode(record)
 	}
@@ -81,13 +83,6 @@ func (r *Recorder) Err() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.err
-}
-
-// Skip notes that cluster time has moved ahead of real time.
-func (r *Recorder) Skip(by time.Duration) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.skipped += by
 }
 
 // Now is the cluster time.

@@ -37,7 +37,7 @@ type owed struct {
 	wall        time.Time
 	// seen is set once a read has shown it, and readBack once one has after a disturbance.
 	seen, readBack bool
-	// missed is when reads began to lack it, on the wall clock, since an app's own timers are real.
+	// missed is when reads began to lack it, in the host's time, since an app's own timers may be real.
 	missed time.Time
 }
 
@@ -80,9 +80,8 @@ func (a *App) owed() iter.Seq2[*owed, *store] {
 	}
 }
 
-// The wall clock is read as a stored history has it, so that judging again gives the same answer.
 func (s *store) owe(r Record) {
-	s.owed = append(s.owed, &owed{record: r.Write.Record, seq: r.Seq, at: r.At, wall: r.Wall.Round(0)})
+	s.owed = append(s.owed, &owed{record: r.Write.Record, seq: r.Seq, at: r.At, wall: r.HostTime()})
 }
 
 // gone reports whether the store was a pod that can never be read again.

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 
-	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -123,17 +122,6 @@ func trim(object any) (any, error) {
 		node.Status.Images = nil
 	}
 	return object, nil
-}
-
-// Heartbeats calls beat with a node's name whenever it renews its lease, until ctx ends.
-func Heartbeats(ctx context.Context, s *testbed.Testbed, beat func(node string)) {
-	client := s.Client.CoordinationV1().RESTClient()
-	renewed := func(lease *coordinationv1.Lease, deleted bool) {
-		if !deleted {
-			beat(lease.Name)
-		}
-	}
-	watch(ctx, client, "leases", corev1.NamespaceNodeLease, &coordinationv1.Lease{}, renewed)
 }
 
 // Secrets tells the redactor the values of the Secrets in a namespace, or in

@@ -21,7 +21,6 @@ import (
 )
 
 const (
-	// surveyPeriod is well within the quiet second that must pass before the clock skips.
 	surveyPeriod = 250 * time.Millisecond
 	// staleAfter is how far cluster time may skip beyond the start of the latest look.
 	staleAfter = 3 * time.Second

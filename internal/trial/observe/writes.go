@@ -14,7 +14,6 @@ import (
 	"github.com/kubewedge/wedge/scenarios"
 )
 
-// These times are real, like the app's own timers.
 const (
 	// writePeriod is for the app as a whole: its replicas share it.
 	writePeriod = time.Second
@@ -99,29 +98,25 @@ func (w *writer) driveAll(ctx context.Context) {
 
 // drive writes, then reads if need be, so that a read has a later record to show beside those that are in doubt.
 func (w *writer) drive(ctx context.Context, replica *history.Replica) {
-	for wrote := (time.Time{}); ctx.Err() == nil; {
+	for wrote := -idlePeriod; ctx.Err() == nil; {
 		var (
 			pod   *corev1.Pod
 			pause time.Duration
 		)
-		changed := w.history.Read(func(v *history.View, _ time.Duration) {
+		changed := w.history.Read(func(v *history.View, now time.Duration) {
 			if app := v.Apps[w.workload]; slices.Contains(app.Replicas, replica) {
-				pod, pause = replica.Pod, w.period(app, replica)-time.Since(wrote)
+				pod, pause = replica.Pod, w.period(app, replica)-(now-wrote)
 			}
 		})
 		switch {
 		case pod == nil:
 			return
 		case pause > 0:
-			select {
-			case <-changed:
-			case <-time.After(min(pause, writePeriod)):
-			case <-ctx.Done():
-			}
+			_ = w.history.SleepUnless(ctx, min(pause, writePeriod), changed)
 			continue
 		}
 		w.attempt(ctx, pod, nextRecord())
-		wrote = time.Now()
+		wrote = w.history.Now()
 		if history.Look(w.history, func(v *history.View) bool { return w.wantsRead(v.Apps[w.workload], replica) }) {
 			w.attempt(ctx, pod, 0)
 		}

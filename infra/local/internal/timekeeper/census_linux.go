@@ -1,0 +1,179 @@
+package timekeeper
+
+import (
+	"bytes"
+	"debug/buildinfo"
+	"fmt"
+	"go/version"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/guest/clock"
+	"github.com/kubewedge/wedge/internal/protocol"
+)
+
+// censusLasts is too short for the kernel to give a process's id to another.
+const censusLasts = time.Second
+
+// A census finds the processes of one cluster among the host's.
+type census struct {
+	file string
+	// init is the first process of the outermost machine.
+	init      int
+	members   map[int]*process
+	strangers map[int]bool
+	taken     time.Time
+}
+
+// mark begins the variable that shows a program on the host to be the cluster's. Its owner's name follows.
+func (c *census) mark() string { return "WEDGE_CLOCK=" + c.file + ":" }
+
+// take reports whether a member is new, or has become another program.
+func (c *census) take() (grown bool) {
+	if time.Since(c.taken) > censusLasts {
+		clear(c.strangers)
+	}
+	c.taken = time.Now()
+	pids := ids("/proc")
+	for pid, p := range c.members {
+		if _, found := slices.BinarySearch(pids, pid); !found || p.replaced() {
+			p.close()
+			delete(c.members, pid)
+		}
+	}
+	for pid := range c.strangers {
+		if _, found := slices.BinarySearch(pids, pid); !found {
+			delete(c.strangers, pid)
+		}
+	}
+	known := len(c.members)
+	for _, pid := range pids {
+		c.find(pid)
+	}
+	return len(c.members) > known
+}
+
+// find returns nil for a process that is not the cluster's.
+func (c *census) find(pid int) *process {
+	if p := c.members[pid]; p != nil || c.strangers[pid] {
+		return p
+	}
+	p := &process{pid: pid}
+	switch parent := p.parent(); {
+	case pid == c.init:
+	case parent == os.Getpid():
+		// A child that is yet to exec has no mark, so none is written off.
+		if p.owner = c.ownerOf(p); p.owner == "" {
+			return nil
+		}
+	case parent == 0 || c.find(parent) == nil:
+		c.strangers[pid] = parent == 0 || c.strangers[parent]
+		return nil
+	default:
+		p.owner = c.members[parent].owner
+	}
+	p.program = p.programID()
+	c.classify(p)
+	c.members[pid] = p
+	return p
+}
+
+func (c *census) ownerOf(p *process) string {
+	for variable := range strings.SplitSeq(string(p.read("environ")), "\x00") {
+		if owner, marked := strings.CutPrefix(variable, c.mark()); marked {
+			return owner
+		}
+	}
+	return ""
+}
+
+var podCgroup = regexp.MustCompile(`/kubepods/(?:\w+/)?pod([0-9a-f-]+)`)
+
+func (c *census) classify(p *process) {
+	path, err := os.Readlink(p.path("exe"))
+	p.name = filepath.Base(path)
+	if match := podCgroup.FindSubmatch(p.read("cgroup")); match != nil {
+		p.pod = string(match[1])
+	}
+	p.joined = p.hasJoined()
+	switch {
+	case err != nil: // It has ended, and waits to be reaped.
+		p.kind = timeless
+	case p.name == protocol.AgentProgram && !p.joined:
+		// The first init and the keepers must stay off the clock.
+		p.kind = timeless
+	case !p.joined:
+		p.kind = outside
+	case p.name == protocol.AgentProgram || p.pod+p.owner == "" && p.name != protocol.DiskProgram:
+		p.kind = ticking
+	case showsTimers(p):
+		p.kind = exact
+	default:
+		p.kind = outside
+	}
+}
+
+func (p *process) hasJoined() bool {
+	return bytes.Contains(p.read("maps"), []byte("/"+clock.FileName+"\n"))
+}
+
+// showsTimers is true since Go 1.14, whose runtime waits for its next timer in epoll.
+func showsTimers(p *process) bool {
+	built, err := buildinfo.ReadFile(p.path("exe"))
+	return err != nil || !version.IsValid(built.GoVersion) || version.Compare(built.GoVersion, "go1.14") >= 0
+}
+
+// outsiders leaves out those that only wait for a child, as a shell does.
+func (c *census) outsiders() (found []infra.Outsider) {
+	for _, p := range c.members {
+		if p.kind == outside && !p.awaitsChild() {
+			found = append(found, infra.Outsider{PID: p.pid, Program: p.name, Pod: p.pod, Owner: p.owner})
+		}
+	}
+	return found
+}
+
+// ids are the numbers in a folder of /proc, in its order. It is empty if the process has ended.
+func ids(path string) (found []int) {
+	dir, err := unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil
+	}
+	defer unix.Close(dir)
+	var entries [8192]byte
+	for {
+		size, err := unix.ReadDirent(dir, entries[:])
+		if size <= 0 || err != nil {
+			return found
+		}
+		_, _, names := unix.ParseDirent(entries[:size], -1, nil)
+		for _, name := range names {
+			if id, err := strconv.Atoi(name); err == nil {
+				found = append(found, id)
+			}
+		}
+	}
+}
+
+func (p *process) path(name string) string { return fmt.Sprintf("/proc/%d/%s", p.pid, name) }
+
+// read gives nothing for a process that has ended.
+func (p *process) read(name string) []byte {
+	content, _ := os.ReadFile(p.path(name))
+	return content
+}
+
+func (p *process) parent() (pid int) {
+	stat := p.read("stat")
+	var state string
+	_, _ = fmt.Sscan(string(stat[bytes.LastIndexByte(stat, ')')+1:]), &state, &pid)
+	return pid
+}

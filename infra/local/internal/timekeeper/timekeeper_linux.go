@@ -1,0 +1,177 @@
+package timekeeper
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/guest/clock"
+)
+
+const (
+	// finest is the shortest jump that is worth a look at every thread.
+	finest = 50 * time.Millisecond
+	// longestNeglect is how far jumps to the timers of pods may go before the rest of the cluster is woken too.
+	longestNeglect = time.Second
+)
+
+// A Timekeeper is an [infra.Clock].
+type Timekeeper struct {
+	file, launcher string
+
+	mu     sync.Mutex
+	offset *clock.Offset // nil once closed
+	census census
+	self   *process
+	// busy is the thread that was last seen at work, and so is the first to look at.
+	busy *thread
+	// idle is set from a look that found no work until the next jump.
+	idle bool
+	// woken is when the last jump restarted the sleeps of the processes with exact timers.
+	woken time.Time
+	// neglect is how far the clock has jumped since the other processes were woken.
+	neglect time.Duration
+}
+
+// New starts a clock whose file is in dir. launcher is wedge's agent.
+func New(dir, launcher string) (*Timekeeper, error) {
+	k := &Timekeeper{file: filepath.Join(dir, clock.FileName), launcher: launcher, self: &process{pid: os.Getpid()}}
+	k.census = census{file: k.file, members: map[int]*process{}, strangers: map[int]bool{}}
+	var err error
+	k.offset, err = clock.NewOffset(k.file)
+	return k, err
+}
+
+// File holds the clock's offset.
+func (k *Timekeeper) File() string { return k.file }
+
+// Watch makes a child of this process, and all its descendants, the cluster.
+func (k *Timekeeper) Watch(init int) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.census.init = init
+}
+
+// Join implements [infra.Clock].
+func (k *Timekeeper) Join(owner string, command []string) (joining, env []string) {
+	return clock.Enter(k.launcher, k.file, command...), []string{k.census.mark() + owner}
+}
+
+// Idle implements [infra.Clock].
+func (k *Timekeeper) Idle() (bool, []infra.Outsider) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.idle = false; k.offset == nil {
+		return false, nil
+	}
+	// This process counts too, for it may have news to record. The thread that looks does not.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	if k.busy != nil && k.busy.atWork() && time.Since(k.census.taken) < censusLasts {
+		return false, k.census.outsiders()
+	}
+	// Work may pass from a thread that is yet to be read to one that has been. That takes processor time.
+	var ran, rested []*process
+	for _, p := range k.census.members {
+		if p.hasRun() {
+			ran = append(ran, p)
+		} else {
+			rested = append(rested, p)
+		}
+	}
+	// The likeliest come first, so that a look at a busy cluster is cheap.
+	rests := func(processes []*process) bool {
+		k.busy = firstAtWork(processes)
+		return k.busy == nil
+	}
+	k.busy = nil
+	k.idle = k.self.settles() && rests(ran) && rests(rested) && !k.anyHasRun() && !k.census.take() && !k.anyHasRun()
+	if time.Since(k.census.taken) > censusLasts {
+		k.census.take()
+	}
+	return k.idle, k.census.outsiders()
+}
+
+func firstAtWork(processes []*process) *thread {
+	for _, p := range processes {
+		if busy := p.firstAtWork(); busy != nil {
+			return busy
+		}
+	}
+	return nil
+}
+
+// anyHasRun reports whether the cluster has used a processor since it was last asked.
+func (k *Timekeeper) anyHasRun() (ran bool) {
+	for _, p := range k.census.members {
+		ran = p.hasRun() || ran
+	}
+	return ran
+}
+
+// Advance implements [infra.Clock].
+func (k *Timekeeper) Advance(most time.Duration) time.Duration {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if !k.idle || k.anyHasRun() {
+		return 0
+	}
+	k.idle = false
+	by, wakeAll := plan(most, k.nextTimer(), k.neglect)
+	k.offset.Add(by)
+	k.woken = time.Now()
+	if k.neglect += by; wakeAll {
+		k.neglect = 0
+	}
+	for _, p := range k.census.members {
+		if p.kind == exact || p.kind == ticking && wakeAll {
+			p.wake()
+		}
+	}
+	return by
+}
+
+// nextTimer is never later than the first timer of a process whose timers are exact.
+func (k *Timekeeper) nextTimer() time.Duration {
+	first := forever
+	for _, p := range k.census.members {
+		if p.kind == exact {
+			first = min(first, p.longestSleep())
+		}
+	}
+	// No such sleep began before the last jump.
+	return first - min(time.Since(k.woken), time.Hour)
+}
+
+// plan says how far to jump, and whether to wake the processes whose timers may be late.
+func plan(most, nextTimer, neglect time.Duration) (by time.Duration, wakeAll bool) {
+	switch {
+	case nextTimer >= most+finest:
+		return most, true
+	case nextTimer > longestNeglect:
+		// Stopping short lets the timeouts that end earlier fire first.
+		return min(most, nextTimer-finest), true
+	}
+	by = min(most, max(nextTimer, finest))
+	return by, neglect+by >= min(most, longestNeglect)
+}
+
+// Close leaves the cluster's time as far ahead as it is.
+func (k *Timekeeper) Close() error {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.offset == nil {
+		return nil
+	}
+	for _, p := range append(slices.Collect(maps.Values(k.census.members)), k.self) {
+		p.close()
+	}
+	offset := k.offset
+	k.offset, k.idle = nil, false
+	return offset.Close()
+}

@@ -1,0 +1,56 @@
+package history
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+)
+
+// An alarm rings at a cluster time.
+type alarm struct {
+	at    time.Duration
+	timer *time.Timer
+}
+
+// Skip lets jump move cluster time ahead of real time, by no more than it is
+// offered, and say by how much it has. Nothing is recorded meanwhile.
+func (r *Recorder) Skip(jump func(most time.Duration) time.Duration) time.Duration {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	most := time.Duration(math.MaxInt64)
+	for _, a := range r.alarms {
+		most = min(most, a.at-r.now())
+	}
+	if most <= 0 {
+		return 0
+	}
+	by := jump(most)
+	r.skipped += by
+	for _, a := range r.alarms {
+		a.timer.Reset(a.at - r.now())
+	}
+	return by
+}
+
+// Sleep returns when so much cluster time has passed, or ctx ends. No skip goes beyond that moment.
+func (r *Recorder) Sleep(ctx context.Context, d time.Duration) error {
+	return r.SleepUnless(ctx, d, nil)
+}
+
+// SleepUnless is Sleep, but also ends when woken is closed.
+func (r *Recorder) SleepUnless(ctx context.Context, d time.Duration, woken <-chan struct{}) error {
+	r.mu.Lock()
+	a := &alarm{r.now() + d, time.NewTimer(d)}
+	r.alarms = append(r.alarms, a)
+	r.mu.Unlock()
+	select {
+	case <-a.timer.C:
+	case <-woken:
+	case <-ctx.Done():
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.alarms = slices.DeleteFunc(r.alarms, func(other *alarm) bool { return other == a })
+	return context.Cause(ctx)
+}
