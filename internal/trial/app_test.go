@@ -27,20 +27,20 @@ func TestAnAppMustOnlyDoNoWorseAndNeverLoseWrites(t *testing.T) {
 	}
 }
 
-func TestAnAppKeepsRealTimeUnlessItSaysOtherwise(t *testing.T) {
+func TestAnAppWithABackendKeepsRealTimeUnlessItSaysOtherwise(t *testing.T) {
 	g := NewWithT(t)
 	found, err := scenarios.Load("node-loss/node-deleted")
 	g.Expect(err).NotTo(HaveOccurred())
 	described := scenarios.App{Name: "db", Kind: "Deployment", Replicas: 1, Claims: []scenarios.AppClaim{{Name: "data"}}}
 	request := func(fastClock bool, rate int) Request {
 		r := NewRequest(found[0], kubeversion.DefaultVersion, nil, false)
-		r.SetApp(&component.Component{Name: "db", FastClock: fastClock}, described)
+		r.SetApp(&component.Component{Name: "db", FastClock: fastClock, Backends: []component.Backend{{Address: "s3:443"}}}, described)
 		r.SetClock(rate, nil, nil)
 		return r
 	}
-	g.Expect(request(false, 0).Result).To(And(HaveField("Clock", 1), HaveField("RealTime", "workload db does not set fastClock")))
+	g.Expect(request(false, 0).Result).To(And(HaveField("Clock", 1), HaveField("RealTime", ContainSubstring("db talks to s3:443"))))
 	g.Expect(request(true, 0).Result.Clock).To(Equal(AutoRate))
-	g.Expect(request(false, 20).Result.Clock).To(Equal(20))
+	g.Expect(request(true, 20).Result.Clock).To(Equal(20))
 	g.Expect(request(true, 0).SkipReason()).To(Succeed())
 
 	described.Claims = nil

@@ -26,8 +26,8 @@ const (
 
 const (
 	// The pause between two looks at a busy cluster grows from the first of these to the last.
-	firstPause = 500 * time.Microsecond
-	lastPause  = 100 * time.Millisecond
+	firstPause = time.Millisecond
+	lastPause  = 50 * time.Millisecond
 	// realTick is how often a wait in real time looks at the clock.
 	realTick = 250 * time.Millisecond
 )
@@ -129,7 +129,7 @@ func (p *Pacer) Until(ctx context.Context, limit time.Duration, done func(v *his
 // reach is how far the clock may jump, should the cluster be idle.
 func (p *Pacer) reach(v *history.View, now, limit time.Duration) time.Duration {
 	// What falls due at the limit has a moment to show.
-	reach := min(max(shortestJump, (now-p.lastChange.At)/growth), longestJump, limit-now-firstPause*50)
+	reach := min(max(shortestJump, (now-p.lastChange.At)/growth), longestJump, limit-now-25*firstPause)
 	if p.clock == nil || reach <= 0 || p.realTime.Load() > 0 || awaitsWedge(v) ||
 		slices.ContainsFunc(p.skipOnlyIf, func(ok func(time.Duration) bool) bool { return !ok(now) }) {
 		return 0

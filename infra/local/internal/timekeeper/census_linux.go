@@ -2,6 +2,7 @@ package timekeeper
 
 import (
 	"bytes"
+	"cmp"
 	"debug/buildinfo"
 	"fmt"
 	"go/version"
@@ -36,8 +37,8 @@ type census struct {
 // mark begins the variable that shows a program on the host to be the cluster's. Its owner's name follows.
 func (c *census) mark() string { return "WEDGE_CLOCK=" + c.file + ":" }
 
-// take reports whether a member is new, or has become another program.
-func (c *census) take() (grown bool) {
+// take reports whether a member has come or gone, or has become another program.
+func (c *census) take() (changed bool) {
 	if time.Since(c.taken) > censusLasts {
 		clear(c.strangers)
 	}
@@ -47,6 +48,7 @@ func (c *census) take() (grown bool) {
 		if _, found := slices.BinarySearch(pids, pid); !found || p.replaced() {
 			p.close()
 			delete(c.members, pid)
+			changed = true
 		}
 	}
 	for pid := range c.strangers {
@@ -58,7 +60,7 @@ func (c *census) take() (grown bool) {
 	for _, pid := range pids {
 		c.find(pid)
 	}
-	return len(c.members) > known
+	return changed || len(c.members) > known
 }
 
 // find returns nil for a process that is not the cluster's.
@@ -95,13 +97,13 @@ func (c *census) ownerOf(p *process) string {
 	return ""
 }
 
-var podCgroup = regexp.MustCompile(`/kubepods/(?:\w+/)?pod([0-9a-f-]+)`)
+var nodeCgroup = regexp.MustCompile(`/machine-([^/\n]+)(?:.*/kubepods/(?:\w+/)?pod([0-9a-f-]+))?`)
 
 func (c *census) classify(p *process) {
 	path, err := os.Readlink(p.path("exe"))
 	p.name = filepath.Base(path)
-	if match := podCgroup.FindSubmatch(p.read("cgroup")); match != nil {
-		p.pod = string(match[1])
+	for _, match := range nodeCgroup.FindAllStringSubmatch(string(p.read("cgroup")), -1) {
+		p.machine, p.pod = match[1], cmp.Or(p.pod, match[2])
 	}
 	p.joined = p.hasJoined()
 	switch {
@@ -129,6 +131,16 @@ func (p *process) hasJoined() bool {
 func showsTimers(p *process) bool {
 	built, err := buildinfo.ReadFile(p.path("exe"))
 	return err != nil || !version.IsValid(built.GoVersion) || version.Compare(built.GoVersion, "go1.14") >= 0
+}
+
+// mayProbe reports whether a kubelet has a pod that is not wedge's own.
+func (c *census) mayProbe(kubelet *process) bool {
+	for _, p := range c.members {
+		if p.kind == exact && p.pod != "" && p.machine == kubelet.machine {
+			return true
+		}
+	}
+	return false
 }
 
 // outsiders leaves out those that only wait for a child, as a shell does.

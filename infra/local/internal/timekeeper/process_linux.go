@@ -2,6 +2,8 @@ package timekeeper
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 	"unsafe"
 
@@ -30,8 +32,11 @@ type process struct {
 	// name is its program's, and program tells that file from others.
 	name    string
 	program fileID
-	// pod is the UID of the pod that it is in, and owner the name with which it joined from the host.
-	pod, owner string
+	// It may be on a node's machine and in the pod of that UID, or have joined from the host with an owner's name.
+	machine, pod, owner string
+	// rested is set once it has been seen asleep, until the next message or jump.
+	rested  bool
+	written struct{ bytes, calls int64 }
 
 	// used is its processor time when last asked. Until that grows, it has neither other threads than
 	// when it was listed, nor another program than when it was checked.
@@ -49,30 +54,52 @@ func (p *process) programID() fileID {
 
 // replaced reports whether the process must be classified again. One that is off the clock may be about to be patched.
 func (p *process) replaced() bool {
-	if p.used == p.checked {
+	used := p.processorTime()
+	if used == p.checked {
 		return false
 	}
-	p.checked = p.used
+	p.checked = used
 	return p.programID() != p.program || !p.joined && p.hasJoined()
+}
+
+// processorTime is zero once the process has ended.
+func (p *process) processorTime() int64 {
+	const wholeProcess = 2 // CPUCLOCK_SCHED
+	var used unix.Timespec
+	_ = unix.ClockGettime(int32(^p.pid<<3|wholeProcess), &used)
+	return used.Nano()
 }
 
 // hasRun reports whether the process has used a processor since it was last asked.
 func (p *process) hasRun() bool {
-	const wholeProcess = 2 // CPUCLOCK_SCHED
-	var used unix.Timespec
-	_ = unix.ClockGettime(int32(^p.pid<<3|wholeProcess), &used)
 	before := p.used
-	p.used = used.Nano()
+	p.used = p.processorTime()
 	return p.used != before
+}
+
+// hasWritten reports whether the process may have sent a message since it was last asked.
+func (p *process) hasWritten() bool {
+	// Go's runtime wakes its own threads with writes of up to this size.
+	const wakeUp = 8
+	before, counted := p.written, 0
+	for line := range strings.Lines(string(p.read("io"))) {
+		name, value, _ := strings.Cut(strings.TrimSpace(line), ": ")
+		if counter := map[string]*int64{"wchar": &p.written.bytes, "syscw": &p.written.calls}[name]; counter != nil {
+			*counter, _ = strconv.ParseInt(value, 10, 64)
+			counted++
+		}
+	}
+	return counted < 2 || p.written.bytes-before.bytes > wakeUp*(p.written.calls-before.calls)
 }
 
 // listThreads keeps the kernel's order, which is that of their age.
 func (p *process) listThreads() {
-	if p.used == p.listed && p.used != 0 {
+	used := p.processorTime()
+	if used == p.listed {
 		return
 	}
 	old := p.threads
-	p.threads, p.listed = nil, p.used
+	p.threads, p.listed = nil, used
 	for _, id := range ids(p.path("task")) {
 		if i := slices.IndexFunc(old, func(t *thread) bool { return t.id == id }); i >= 0 {
 			p.threads, old = append(p.threads, old[i]), slices.Delete(old, i, i+1)
@@ -85,14 +112,12 @@ func (p *process) listThreads() {
 	}
 }
 
-func (p *process) firstAtWork() *thread {
+// rests reports whether all its threads are asleep. Work may pass from one
+// that is yet to be read to one that has been, but that takes processor time.
+func (p *process) rests() bool {
+	before := p.processorTime()
 	p.listThreads()
-	for _, t := range p.threads {
-		if t.atWork() {
-			return t
-		}
-	}
-	return nil
+	return !slices.ContainsFunc(p.threads, (*thread).atWork) && p.processorTime() == before
 }
 
 // settles is for the caller's own process. It gives the other threads a moment, as Go
@@ -133,6 +158,13 @@ func (p *process) longestSleep() time.Duration {
 // wake interrupts the sleeps whose lengths the kernel was given before the clock
 // moved. Go ignores a stray SIGURG, reads the clock again and runs what is due.
 func (p *process) wake() {
+	if p.processorTime() != p.listed {
+		// Another thread may have taken over the timers.
+		p.listThreads()
+		for _, t := range p.threads {
+			t.atWork()
+		}
+	}
 	polls := p.longestSleep() != forever
 	for _, t := range p.threads {
 		// Before Go 1.14, timers had threads of their own.

@@ -4,12 +4,10 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/guest/clock"
 )
 
@@ -28,8 +26,6 @@ type Timekeeper struct {
 	offset *clock.Offset // nil once closed
 	census census
 	self   *process
-	// busy is the thread that was last seen at work, and so is the first to look at.
-	busy *thread
 	// idle is set from a look that found no work until the next jump.
 	idle bool
 	// woken is when the last jump restarted the sleeps of the processes with exact timers.
@@ -40,7 +36,7 @@ type Timekeeper struct {
 
 // New starts a clock whose file is in dir. launcher is wedge's agent.
 func New(dir, launcher string) (*Timekeeper, error) {
-	k := &Timekeeper{file: filepath.Join(dir, clock.FileName), launcher: launcher, self: &process{pid: os.Getpid()}}
+	k := &Timekeeper{file: filepath.Join(dir, clock.FileName), launcher: launcher, self: &process{pid: os.Getpid(), kind: ticking}}
 	k.census = census{file: k.file, members: map[int]*process{}, strangers: map[int]bool{}}
 	var err error
 	k.offset, err = clock.NewOffset(k.file)
@@ -62,66 +58,14 @@ func (k *Timekeeper) Join(owner string, command []string) (joining, env []string
 	return clock.Enter(k.launcher, k.file, command...), []string{k.census.mark() + owner}
 }
 
-// Idle implements [infra.Clock].
-func (k *Timekeeper) Idle() (bool, []infra.Outsider) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if k.idle = false; k.offset == nil {
-		return false, nil
-	}
-	// This process counts too, for it may have news to record. The thread that looks does not.
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	if k.busy != nil && k.busy.atWork() && time.Since(k.census.taken) < censusLasts {
-		return false, k.census.outsiders()
-	}
-	// Work may pass from a thread that is yet to be read to one that has been. That takes processor time.
-	var ran, rested []*process
-	for _, p := range k.census.members {
-		if p.hasRun() {
-			ran = append(ran, p)
-		} else {
-			rested = append(rested, p)
-		}
-	}
-	// The likeliest come first, so that a look at a busy cluster is cheap.
-	rests := func(processes []*process) bool {
-		k.busy = firstAtWork(processes)
-		return k.busy == nil
-	}
-	k.busy = nil
-	k.idle = k.self.settles() && rests(ran) && rests(rested) && !k.anyHasRun() && !k.census.take() && !k.anyHasRun()
-	if time.Since(k.census.taken) > censusLasts {
-		k.census.take()
-	}
-	return k.idle, k.census.outsiders()
-}
-
-func firstAtWork(processes []*process) *thread {
-	for _, p := range processes {
-		if busy := p.firstAtWork(); busy != nil {
-			return busy
-		}
-	}
-	return nil
-}
-
-// anyHasRun reports whether the cluster has used a processor since it was last asked.
-func (k *Timekeeper) anyHasRun() (ran bool) {
-	for _, p := range k.census.members {
-		ran = p.hasRun() || ran
-	}
-	return ran
-}
-
 // Advance implements [infra.Clock].
 func (k *Timekeeper) Advance(most time.Duration) time.Duration {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if !k.idle || k.anyHasRun() {
+	if !k.idle || k.disturbed() || !k.allRested() {
 		return 0
 	}
-	k.idle = false
+	k.startOver()
 	by, wakeAll := plan(most, k.nextTimer(), k.neglect)
 	k.offset.Add(by)
 	k.woken = time.Now()

@@ -4,16 +4,15 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	. "github.com/onsi/gomega"
+	"github.com/samber/lo"
 
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/protocol"
@@ -115,7 +114,7 @@ func TestWorkSinceTheLookForbidsTheJump(t *testing.T) {
 		return idle
 	}).Should(BeTrue())
 	f.order("sleep 1h")
-	f.Eventually(func() bool { return firstAtWork(slices.Collect(maps.Values(f.census.members))) == nil }).Should(BeTrue())
+	f.Eventually(func() bool { return lo.EveryBy(lo.Values(f.census.members), (*process).rests) }).Should(BeTrue())
 	f.Expect(f.Advance(time.Second)).To(BeZero())
 }
 
