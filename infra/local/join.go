@@ -36,7 +36,7 @@ func (n *node) install(ctx context.Context) error {
 // start returns once an installed node can run pods that use disks and Services.
 func (n *node) start(ctx context.Context) error {
 	ready := selfmanaged.InOrder(n.awaitReady, n.awaitServices, n.awaitUntainted)
-	return selfmanaged.InOrder(n.startKubelet, selfmanaged.Together(n.InstallDiskDriver, ready))(ctx)
+	return selfmanaged.InOrder(n.reportRunning, n.startKubelet, selfmanaged.Together(n.InstallDiskDriver, ready))(ctx)
 }
 
 // startKubelet also serves to replace a running kubelet, and kube-proxy, with the node's release.

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net/netip"
 	"path/filepath"
 	"strconv"
 	"sync/atomic"
@@ -68,7 +67,7 @@ func (n *node) boot(ctx context.Context) error {
 	err := call(ctx, &n.cluster.controlPlane, boot.PowerOn, boot.Machine{
 		Name: n.Name, BootID: n.bootID, Root: n.dir(), Shares: n.cluster.programs.nestedShares(),
 		Address: machineAddress(n.number()), Pods: podRangeOf(n.number()),
-		Gateway: controlPlaneAddress.Addr(), Routes: []netip.Prefix{podRange, serviceRange},
+		Gateway: controlPlaneAddress.Addr(), Routes: n.routes(), OwnDevices: n.Instance != nil,
 	})
 	n.on.Store(err == nil)
 	return err

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/infra/internal/clusterspec"
@@ -69,13 +70,15 @@ func kubeProxyService(r release, n *node) protocol.Service {
 }
 
 func kubeletService(spec infra.Spec, r release, n *node) protocol.Service {
+	own := clusterspec.Labels(spec.Run, r.Version, n.Node.Node, n.NodeGroup)
 	flags := []string{
 		"--config=" + kubeletConfigFile,
 		"--kubeconfig=" + kubeconfigFile(protocol.Kubelet),
 		"--node-ip=" + n.address(),
-		"--node-labels=" + clusterspec.Labels(spec.Run, r.Version, n.Node.Node, n.NodeGroup).String(),
+		"--node-labels=" + labels.Merge(clusterspec.InstanceLabels(n.Instance), own).String(),
 		"--v=2",
 	}
+	flags = append(flags, n.KubeletFlags()...)
 	if !r.AtLeast(19) {
 		flags = append(flags, "--volume-plugin-dir="+flexVolumeDir)
 	}

@@ -123,6 +123,11 @@ func (p provider) fetch(ctx context.Context, spec infra.Spec) (got programs, err
 	if got.Provisioner != "" {
 		got.shares = append(got.shares, boot.Share{From: got.Provisioner, To: provisionerInMachine})
 	}
+	// wedge's own driver sees to the loop devices of its raw volumes, and another does not.
+	if spec.Cloud != nil && spec.Disks == nil {
+		losetup := boot.Share{From: got.Own[protocol.DiskProgram], To: filepath.Join(boot.ProgramDir, "losetup")}
+		got.shares = append(got.shares, losetup)
+	}
 	return got, nil
 }
 

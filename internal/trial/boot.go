@@ -123,9 +123,9 @@ func (t *Trial) startRecording(ctx context.Context) (err error) {
 	if _, shared := t.cluster.(infra.Tenant); shared {
 		t.result.Kubernetes = t.testbed.Version.String()
 	} else {
-		go actAsCloudController(t.watching, t.testbed)
+		t.actAsCloud()
 	}
-	t.disks = observe.Disks(t.watching, t.testbed, t.ownDisks())
+	t.disks = observe.Disks(t.watching, t.testbed, t.ownDisks() || t.testbed.Cloud() != nil)
 	observe.Ledgers(t.watching, t.testbed)
 	t.workloadLogs = observe.Logs(t.watching, t.testbed)
 	if err := observe.Surveys(t.watching, t.testbed, t.request.Scenario, t.disks); err != nil {

@@ -9,11 +9,23 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/kubewedge/wedge/internal/machine"
 	"github.com/kubewedge/wedge/internal/machine/testbed"
 	"github.com/kubewedge/wedge/internal/model/history"
 )
 
 var shutdownTaint = corev1.Taint{Key: "node.cloudprovider.kubernetes.io/shutdown", Effect: corev1.TaintEffectNoSchedule}
+
+// actAsCloud does the parts of a cloud's work that no component does. It comes before the journal is read.
+func (t *Trial) actAsCloud() {
+	cloud := t.testbed.Cloud()
+	if cloud != nil {
+		runFleet(t.watching, t.testbed, t.cluster.(machine.EC2Host), t.injector.Pace.InRealTime)
+	}
+	if cloud == nil || !cloud.Controller {
+		go actAsCloudController(t.watching, t.testbed)
+	}
+}
 
 // actAsCloudController does for a cluster with no cloud what a cloud controller
 // does, until ctx ends: it taints a Node that is not Ready and whose machine is

@@ -40,6 +40,8 @@ type Machine struct {
 	// Shares are what it sees, read-only, besides the system's programs and libraries.
 	Shares []Share      `json:"shares"`
 	Cgroup cgroup.Group `json:"cgroup"`
+	// OwnDevices gives a nested machine a /dev of its own, in place of the host's.
+	OwnDevices bool `json:"ownDevices,omitempty"`
 
 	Address netip.Prefix `json:"address"`
 	// Gateway is the outermost machine's address. It is unset on that machine.

@@ -100,8 +100,12 @@ func (r *root) mountKernel(m Machine) {
 	r.mount("proc", "/proc", "proc", inert, "")
 	r.mount("sysfs", "/sys", "sysfs", inert, "")
 	r.readOnly("/sys")
-	// The host's own /dev, so that loop devices made later appear in it.
-	r.mount("/dev", "/dev", "", unix.MS_BIND, "")
+	if m.OwnDevices {
+		r.makeDevices()
+	} else {
+		// The host's own /dev, so that loop devices made later appear in it.
+		r.mount("/dev", "/dev", "", unix.MS_BIND, "")
+	}
 	r.mount("devpts", "/dev/pts", "devpts", unix.MS_NOSUID|unix.MS_NOEXEC, "newinstance,ptmxmode=0666")
 	r.mount("tmpfs", "/dev/shm", "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "")
 
