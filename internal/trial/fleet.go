@@ -55,8 +55,9 @@ func runFleet(ctx context.Context, s *testbed.Testbed, host machine.EC2Host, hol
 func (f *fleet) carryOut(ctx context.Context, what string, order protocol.Order, j *job) error {
 	if what == protocol.OrderLaunch {
 		node, err := f.host.Launch(ctx, order.Instance)
-		j.node = node.Name
-		f.RecordNewMachines()
+		if j.node = node.Name; err == nil {
+			f.RecordNewMachines()
+		}
 		return err
 	}
 	err := f.switchPower(ctx, what, order.Abrupt, j.node)
