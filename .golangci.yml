@@ -10,23 +10,26 @@ linters:
     depguard:
       rules:
         cli:
-          files: ["**/internal/{base,kube,protocol,guest,cache,model,machine,outcome,regression,report,support,component,trial,run}/**", "${base-path}/{infra,scenarios}/**", "!$test"]
+          files: ["**/internal/{base,kube,protocol,guest,cache,model,machine,outcome,regression,explore,report,support,component,trial,run}/**", "${base-path}/{infra,scenarios}/**", "!$test"]
           deny: [{pkg: github.com/kubewedge/wedge/internal/cli}]
         run:
-          files: ["**/internal/{base,kube,protocol,guest,cache,model,machine,outcome,regression,report,support,component,trial}/**", "${base-path}/{infra,scenarios}/**", "!$test"]
+          files: ["**/internal/{base,kube,protocol,guest,cache,model,machine,outcome,regression,explore,report,support,component,trial}/**", "${base-path}/{infra,scenarios}/**", "!$test"]
           deny: [{pkg: github.com/kubewedge/wedge/internal/run}]
         trial:
-          files: ["**/internal/{base,kube,protocol,guest,cache,model,machine,outcome,regression,report,support,component}/**", "${base-path}/{infra,scenarios}/**", "!$test"]
+          files: ["**/internal/{base,kube,protocol,guest,cache,model,machine,outcome,regression,explore,report,support,component}/**", "${base-path}/{infra,scenarios}/**", "!$test"]
           deny: [{pkg: github.com/kubewedge/wedge/internal/trial}]
         component:
-          files: ["**/internal/{base,kube,protocol,guest,cache,model,machine,outcome,regression,report,support}/**", "${base-path}/{infra,scenarios}/**", "!$test"]
+          files: ["**/internal/{base,kube,protocol,guest,cache,model,machine,outcome,regression,explore,report,support}/**", "${base-path}/{infra,scenarios}/**", "!$test"]
           deny: [{pkg: github.com/kubewedge/wedge/internal/component}]
         support:
-          files: ["**/internal/{base,kube,protocol,guest,cache,model,machine,outcome,regression,report}/**", "${base-path}/{infra,scenarios}/**", "!$test"]
+          files: ["**/internal/{base,kube,protocol,guest,cache,model,machine,outcome,regression,explore,report}/**", "${base-path}/{infra,scenarios}/**", "!$test"]
           deny: [{pkg: github.com/kubewedge/wedge/internal/support}]
         report:
-          files: ["**/internal/{base,kube,protocol,guest,cache,model,machine,outcome,regression}/**", "${base-path}/{infra,scenarios}/**", "!$test"]
+          files: ["**/internal/{base,kube,protocol,guest,cache,model,machine,outcome,regression,explore}/**", "${base-path}/{infra,scenarios}/**", "!$test"]
           deny: [{pkg: github.com/kubewedge/wedge/internal/report}]
+        explore:
+          files: ["**/internal/{base,kube,protocol,guest,cache,model,machine,outcome,regression}/**", "${base-path}/{infra,scenarios}/**", "!$test"]
+          deny: [{pkg: github.com/kubewedge/wedge/internal/explore}]
         regression:
           files: ["**/internal/{base,kube,protocol,guest,cache,model,machine,outcome}/**", "${base-path}/{infra,scenarios}/**", "!$test"]
           deny: [{pkg: github.com/kubewedge/wedge/internal/regression}]

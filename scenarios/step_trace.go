@@ -55,14 +55,15 @@ func (t *Trace) inject(ctx context.Context, in *Injector) (confirm, error) {
 
 // serviceClients are the programs of the disk service, by the names that they give themselves.
 var serviceClients = map[string]string{
-	"provisioner": protocol.Provisioner, "csi-provisioner": protocol.Provisioner, protocol.DiskProgram: protocol.Attacher,
-	"csi-resizer": protocol.Resizer, "csi-snapshotter": protocol.Snapshotter,
-	"snapshot-controller": protocol.SnapshotController,
+	"provisioner": protocol.Provisioner, "csi-provisioner": protocol.Provisioner,
+	protocol.DiskProgram: protocol.Attacher, "csi-resizer": protocol.Resizer,
+	"csi-snapshotter": protocol.Snapshotter, "snapshot-controller": protocol.SnapshotController,
 }
 
 // callOf names no caller for a write by wedge itself.
 func (in *Injector) callOf(w audit.Write) history.Call {
-	call := history.Call{Time: w.Time, Verb: strings.TrimSuffix(w.Verb, "collection"), Resource: w.Resource, Name: w.Name}
+	verb := strings.TrimSuffix(w.Verb, "collection")
+	call := history.Call{Time: w.Time, Verb: verb, Resource: w.Resource, Name: w.Name}
 	if call.Service, call.Node = w.ByKubernetes(); call.Service != "" {
 		return call
 	}

@@ -71,7 +71,7 @@ func (w *When) check(v *validator, at string) {
 	case lo.Count([]bool{w.Disks != "", w.Cloud != "", w.Request != nil}, true) != 1:
 		v.fail(at, "give one of disks, cloud and request")
 	case w.AfterEffect && w.Disks != "":
-		v.fail(at+".afterEffect", "a call of the disk service is held before its effect, which it has even if its caller goes")
+		v.fail(at+".afterEffect", "a call of the disk service is held before its effect")
 	case w.AfterEffect && w.Then == Fail:
 		v.fail(at+".then", "a call that has had its effect can only lose its reply")
 	case len(w.Do) == 0 && w.Then == "":

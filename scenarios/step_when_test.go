@@ -44,7 +44,8 @@ func TestWhenActsInTheMiddleOfAWaitWhichThenGoesOn(t *testing.T) {
 		f.Expect(*waited).To(HaveExactElements(5 * time.Minute))
 		f.Expect(f.asked).To(HaveExactElements("inject hub", "cut off one", "inject hub"))
 		f.Expect(f.diskFaults.inForce).To(HaveExactElements(protocol.DiskFault{
-			Number: 1, Call: "detach", Times: 1, Error: "an injected fault", Code: "DeadlineExceeded", AfterEffect: true,
+			Number: 1, Call: "detach", Times: 1, Error: "an injected fault", Code: "DeadlineExceeded",
+			AfterEffect: true,
 		}))
 	})
 }
@@ -153,7 +154,8 @@ func TestMoveCordonsTheHostAndDeletesItsPod(t *testing.T) {
 		time.AfterFunc(time.Second, func() { f.see(ledgerPodOn("one")) })
 		f.Expect(f.do(ctx, "move: {}", "cutOff: {hosting: ledger}")).To(Succeed())
 		f.Expect(f.NodeObject("two").Spec.Unschedulable).To(BeTrue())
-		f.Expect(f.api.Tracker().Get(corev1.SchemeGroupVersion.WithResource("pods"), "wedge", "ledger")).Error().To(HaveOccurred())
+		f.Expect(f.api.Tracker().Get(corev1.SchemeGroupVersion.WithResource("pods"), "wedge", "ledger")).Error().To(
+			HaveOccurred())
 		f.Expect(f.asked).To(HaveExactElements("cut off two"))
 	})
 }

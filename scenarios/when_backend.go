@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/machine/testbed"
 	"github.com/kubewedge/wedge/internal/model/history"
 	"github.com/kubewedge/wedge/internal/protocol"
 )
@@ -34,7 +35,12 @@ func (b backendCall) check(v *validator, at string) {
 	}
 }
 
-func (b backendCall) needs(in *Injector) error { return (&FailDisks{}).needs(in) }
+func (b backendCall) needs(in *Injector) error {
+	if b.cloud != "" && in.Cloud() == nil {
+		return testbed.Unsupported("it needs the stand-in for EC2, which comes with a component that calls it")
+	}
+	return (&FailDisks{}).needs(in)
+}
 
 func (b backendCall) configure(spec *infra.Spec) {
 	if b.cloud == "" {
@@ -56,7 +62,9 @@ func (b backendCall) hold(ctx context.Context, in *Injector, afterEffect bool, c
 			return in.liftDiskFault(ctx, fault.Number)
 		}
 		// It has had its one call, so it can stay in force.
-		others := slices.DeleteFunc(in.diskFaults.inForce, func(f protocol.DiskFault) bool { return f.Number == fault.Number })
+		others := slices.DeleteFunc(in.diskFaults.inForce, func(f protocol.DiskFault) bool {
+			return f.Number == fault.Number
+		})
 		return in.setDiskFaults(ctx, append(others, b.ending(fault, how)))
 	}, in.addDiskFault(ctx, fault)
 }

@@ -58,7 +58,9 @@ func (in *Injector) awaitTrigger(ctx context.Context, t *trigger) error {
 		if err := in.fireTriggers(ctx); err != nil || t.fired || in.History.Now() >= end {
 			return err
 		}
-		err := in.Pace.Until(ctx, end, func(_ *history.View, now time.Duration) bool { return now >= end || in.triggerIsDue() })
+		err := in.Pace.Until(ctx, end, func(_ *history.View, now time.Duration) bool {
+			return now >= end || in.triggerIsDue()
+		})
 		if err != nil {
 			return err
 		}

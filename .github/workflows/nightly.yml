@@ -100,3 +100,32 @@ jobs:
           RESULT: ${{ job.status }}
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
+
+  explore:
+    name: explore ${{ matrix.with }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 120
+    strategy:
+      fail-fast: false
+      matrix:
+        with: [release-dead-node, unpin-claims]
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: ./.github/setup
+        with:
+          programs: explore-${{ matrix.with }}
+      - run: hack/github/install
+      # Each night has another seed, and so another order and other pairs.
+      - run: hack/github/trials explore out --for=1h "--seed=$GITHUB_RUN_NUMBER"
+        env:
+          INPUT_PROVIDER: local
+          INPUT_WITH: ${{ matrix.with }}
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v7
+        with:
+          name: explore-${{ matrix.with }}
+          path: out
+          overwrite: true
+          retention-days: 14

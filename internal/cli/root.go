@@ -71,6 +71,7 @@ func Root() *cobra.Command {
 	work := func(cmd *cobra.Command, _ []string) error { return worker.Main(cmd.Context()) }
 	root.AddCommand(
 		runCommand(),
+		exploreCommand(),
 		compareCommand(),
 		bisectCommand(),
 		upgradeCommand(),

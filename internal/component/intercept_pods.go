@@ -56,26 +56,34 @@ func (c *caller) setEnvironment(ctx context.Context, variables ...corev1.EnvVar)
 	var changed []string
 	for _, object := range c.made {
 		apps, namespace, name, kind := c.client.AppsV1(), object.GetNamespace(), object.GetName(), object.GetKind()
-		onWorker := func(pod corev1.Pod) bool { return metav1.IsControlledBy(&pod, object) && c.isWorker(pod.Spec.NodeName) }
+		onWorker := func(pod corev1.Pod) bool {
+			return metav1.IsControlledBy(&pod, object) && c.isWorker(pod.Spec.NodeName)
+		}
 		switch {
 		case err != nil:
 			return err
 		case object.GetAPIVersion() != "apps/v1":
 			continue
 		case kind == "Deployment":
-			err = testbed.Edit(ctx, apps.Deployments(namespace), name, func(d *appsv1.Deployment) { set(&d.Spec.Template) })
+			err = testbed.Edit(ctx, apps.Deployments(namespace), name, func(d *appsv1.Deployment) {
+				set(&d.Spec.Template)
+			})
 			kind = "ReplicaSet"
 		case kind == "StatefulSet":
-			err = testbed.Edit(ctx, apps.StatefulSets(namespace), name, func(s *appsv1.StatefulSet) { set(&s.Spec.Template) })
+			err = testbed.Edit(ctx, apps.StatefulSets(namespace), name, func(s *appsv1.StatefulSet) {
+				set(&s.Spec.Template)
+			})
 		case kind == "DaemonSet" && !slices.ContainsFunc(pods, onWorker):
-			err = testbed.Edit(ctx, apps.DaemonSets(namespace), name, func(d *appsv1.DaemonSet) { set(&d.Spec.Template) })
+			err = testbed.Edit(ctx, apps.DaemonSets(namespace), name, func(d *appsv1.DaemonSet) {
+				set(&d.Spec.Template)
+			})
 		default:
 			continue
 		}
 		changed = append(changed, kind+"/"+name)
 	}
 	if err != nil || len(changed) == 0 {
-		return cmp.Or(err, errors.New("it has no Deployment or StatefulSet, and no DaemonSet that keeps off the workers"))
+		return cmp.Or(err, errors.New("it has no Deployment, StatefulSet, or DaemonSet that keeps off the workers"))
 	}
 	return c.endPods(ctx, slices.DeleteFunc(pods, func(pod corev1.Pod) bool { return !ownedByAny(&pod, changed) }))
 }
@@ -88,5 +96,7 @@ func ownedByAny(pod *corev1.Pod, owners []string) bool {
 }
 
 func (c *caller) isWorker(name string) bool {
-	return slices.ContainsFunc(c.cluster.Nodes(), func(n infra.Node) bool { return n.Name == name && n.Role == infra.RoleWorker })
+	return slices.ContainsFunc(c.cluster.Nodes(), func(n infra.Node) bool {
+		return n.Name == name && n.Role == infra.RoleWorker
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/kubewedge/wedge/internal/base/exit"
+	"github.com/kubewedge/wedge/internal/explore"
 	"github.com/kubewedge/wedge/internal/outcome/results"
 	"github.com/kubewedge/wedge/internal/regression/bisect"
 	"github.com/kubewedge/wedge/internal/regression/compare"
@@ -12,11 +13,12 @@ import (
 )
 
 // Extras are what a report can show besides a run's own results. The first
-// three each answer a question in place of the verdicts, and at most one is set.
+// four each answer a question in place of the verdicts, and at most one is set.
 type Extras struct {
-	Comparison *compare.Comparison
-	Upgrade    *upgrade.Answer
-	Bisection  *bisect.Result
+	Comparison  *compare.Comparison
+	Upgrade     *upgrade.Answer
+	Bisection   *bisect.Result
+	Exploration *explore.Result
 	// Earlier nights, the oldest first, give the trend.
 	Earlier []*results.Results
 	// Abandoned is set if the command broke off before it could answer, whatever it was asked.
@@ -30,6 +32,8 @@ func (e Extras) Qualify(r *results.Results) {
 		e.Upgrade.Qualify(r.All())
 	case e.Bisection != nil:
 		e.Bisection.Reason = cmp.Or(e.Bisection.Reason, r.Incomplete())
+	case e.Exploration != nil:
+		e.Exploration.Incomplete = cmp.Or(e.Exploration.Incomplete, r.Incomplete())
 	case e.Comparison != nil:
 		e.Comparison.Incomplete = cmp.Or(e.Comparison.Incomplete, r.Incomplete())
 	}
@@ -48,6 +52,8 @@ func (e Extras) Answer(r *results.Results) results.Answer {
 	case e.Bisection != nil:
 		return results.Answer{Code: e.Bisection.ExitCode(), Summary: location(e.Bisection),
 			Excuse: "a bisection only looks for the change"}
+	case e.Exploration != nil:
+		return explorationAnswer(r, e.Exploration)
 	case e.Comparison != nil:
 		return comparisonAnswer(e.Comparison)
 	}

@@ -61,6 +61,10 @@ func Versions(w io.Writer, r *results.Results) error {
 
 // Markdown prints that table, and below it the answer unless that is a plain pass.
 func Markdown(w io.Writer, r *results.Results, extras Extras) error {
+	if extras.Exploration != nil {
+		_, err := io.WriteString(w, summary(r, extras))
+		return err
+	}
 	s := assess(r, extras)
 	answer := when(extras.Comparison != nil || s.answer.Code != exit.OK, s.answer.Summary+".")
 	all := []section{{Table: s.outcomes(), Text: answer}}

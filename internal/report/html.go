@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/kubewedge/wedge/internal/base/exit"
+	"github.com/kubewedge/wedge/internal/explore"
 	"github.com/kubewedge/wedge/internal/outcome/results"
 	"github.com/kubewedge/wedge/internal/report/timeline"
 	"github.com/kubewedge/wedge/scenarios"
@@ -37,6 +38,7 @@ type view struct {
 	Grid            grid
 	Trend           *trend
 	Groups          []groupView
+	Exploration     *explorationView
 
 	Style  template.CSS
 	Script template.JS
@@ -63,6 +65,10 @@ func renderHTML(dir string, r *results.Results, extras Extras) ([]byte, error) {
 	if all := extras.Comparison; all != nil {
 		v.Totals, v.Findings = append(v.Totals, changeTotals(all)), caveats(all)
 		v.Changes, v.ChangeColumns = notable(all), [2]string{"Baseline", "Now"}
+	}
+	if found := extras.Exploration; found != nil {
+		v.Exploration = &explorationView{findingLists(r, found), kindsIn(found), found.Coverage}
+		v.Totals, v.Grid, v.Scores = []string{coverageTotals(found)}, grid{}, nil
 	}
 	v.Groups = s.groupViews(dir)
 
@@ -96,6 +102,11 @@ var helpers = template.FuncMap{
 			scenarios.Unaffected: timeline.Good, scenarios.Recovered: timeline.Action,
 			scenarios.Stuck: timeline.Waiting, scenarios.Harmed: timeline.Bad,
 		}[o]
+	},
+	"statusTone": func(s explore.Status) timeline.Tone {
+		return map[explore.Status]timeline.Tone{
+			explore.Passed: timeline.Good, explore.Unanswered: timeline.Waiting, explore.Failed: timeline.Bad,
+		}[s]
 	},
 	"codeTone": func(c exit.Code) timeline.Tone {
 		return map[exit.Code]timeline.Tone{exit.OK: timeline.Good, exit.Failed: timeline.Bad, exit.NoAnswer: timeline.Waiting}[c]

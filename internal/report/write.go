@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/kubewedge/wedge/internal/base/fsutil"
+	"github.com/kubewedge/wedge/internal/explore"
 	"github.com/kubewedge/wedge/internal/outcome/results"
 	"github.com/kubewedge/wedge/internal/regression/compare"
 	"github.com/kubewedge/wedge/internal/regression/upgrade"
@@ -22,13 +23,18 @@ const (
 )
 
 // FileNames lists every file that WriteAll may write or remove.
-var FileNames = []string{HTMLFileName, SummaryFileName, compare.FileName, upgrade.FileName}
+var FileNames = []string{HTMLFileName, SummaryFileName, compare.FileName, upgrade.FileName, explore.FileName}
 
 // WriteAll writes the results with their answer, the HTML report, the Markdown
 // summary and the extras' JSON into the folder that holds the trials' histories.
 func WriteAll(dir string, r *results.Results, extras Extras) error {
 	if err := (results.Answered{Results: r, Answer: extras.Answer(r)}).Write(dir); err != nil {
 		return err
+	}
+	if found := extras.Exploration; found != nil {
+		if err := found.WriteFiles(dir); err != nil {
+			return err
+		}
 	}
 	html, err := renderHTML(dir, r, extras)
 	if err != nil {
@@ -39,6 +45,7 @@ func WriteAll(dir string, r *results.Results, extras Extras) error {
 		fsutil.WriteAtomic(filepath.Join(dir, SummaryFileName), []byte(summary(r, extras)), 0o644),
 		writeJSON(filepath.Join(dir, compare.FileName), extras.Comparison),
 		writeJSON(filepath.Join(dir, upgrade.FileName), extras.Upgrade),
+		writeJSON(filepath.Join(dir, explore.FileName), extras.Exploration),
 	)
 }
 
@@ -70,8 +77,10 @@ func summary(r *results.Results, extras Extras) string {
 	if c := extras.Comparison; c != nil {
 		all = append(append(all, section{Text: changeTotals(c)}, changesTable(c)), caveats(c)...)
 	}
-	all = append(all, s.notes()...)
-	if extras.Upgrade == nil {
+	if found := extras.Exploration; found != nil {
+		sections := explorationSections(r, found)
+		all = append(sections[1:], sections[0])
+	} else if all = append(all, s.notes()...); extras.Upgrade == nil {
 		all = append(all, scorecard(r), section{Heading: "Outcomes", Table: s.outcomes()}, downtimes(r.Counted()))
 	}
 	text := "## wedge: " + literal(s.answer.Summary) + "\n" + strings.Join(markdown(all...), "\n") + "\n"

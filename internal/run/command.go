@@ -103,6 +103,7 @@ func holdsSeveral(path string) bool {
 var PlanFlags = []string{
 	"repeat", "parallel", "shard", "scorecard", "baseline", "dry-run", "yes", "out", "output",
 	"from", "to", "with-from", "with-to", "set-from", "set-to", "like", "in-place", // upgrade
+	"trials", "for", // explore
 	"with-each",                              // bisect
 	"finding", "scenario", "causes", "write", // repro
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/kubewedge/wedge/internal/base/exit"
+	"github.com/kubewedge/wedge/internal/explore"
 	"github.com/kubewedge/wedge/internal/outcome/outdir"
 	"github.com/kubewedge/wedge/internal/outcome/results"
 	"github.com/kubewedge/wedge/internal/regression/compare"
@@ -43,6 +44,10 @@ func (o ReportOptions) Report(ctx context.Context, out *console.Console, setting
 	if err != nil {
 		return err
 	}
+	exploration, err := o.readExploration(last)
+	if err != nil {
+		return err
+	}
 	baseline, err := o.readBaseline(ctx, out, last, inPlace, settings)
 	if err != nil {
 		return err
@@ -69,9 +74,10 @@ func (o ReportOptions) Report(ctx context.Context, out *console.Console, setting
 			return exit.NoAnswer.With(err)
 		}
 	}
-	merged, extras := last.Merge(), report.Extras{Earlier: nights.MergeEach(earlier)}
+	merged, extras := last.Merge(), report.Extras{Earlier: nights.MergeEach(earlier), Exploration: exploration}
 	merged.Sort()
 	accept(merged, settings)
+	extras.Qualify(merged)
 	if baseline != nil {
 		if extras.Comparison = baseline.Compare(merged); len(extras.Earlier) == 0 {
 			extras.Earlier = baseline.Nights
@@ -105,6 +111,27 @@ func (o ReportOptions) inPlace(dirs []string, found []nights.Night) (bool, error
 			"give --out a folder of its own", o.Out)
 	}
 	return true, nil
+}
+
+// readExploration merges what the night's searches have found. It returns nil if its runs are no searches.
+func (o ReportOptions) readExploration(night nights.Night) (*explore.Result, error) {
+	var shards []*explore.Result
+	for _, run := range night {
+		found, err := explore.Read(run.Dir)
+		if err != nil {
+			return nil, err
+		}
+		shards = append(shards, found)
+	}
+	switch shards = lo.Compact(shards); {
+	case len(shards) == 0:
+		return nil, nil
+	case len(shards) < len(night):
+		return nil, errors.New("only some of these runs have what explore found: report searches apart from other runs")
+	case o.Baseline != "":
+		return nil, errors.New("a search has no baseline: leave --baseline out")
+	}
+	return explore.Merge(shards...), nil
 }
 
 // readBaseline returns nil if none was asked for. A night is no part of its own baseline.

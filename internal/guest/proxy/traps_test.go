@@ -26,9 +26,10 @@ func TestATrapHoldsOneRequestAndDecidesHowItEnds(t *testing.T) {
 		servedWhileHeld, served int32
 		failure                 func(error) bool
 	}{
-		"pass":            {served: 1},
-		"fail":            {end: protocol.TrapEnd{Status: 500}, failure: apierrors.IsInternalError},
-		"lose the reply":  {end: protocol.TrapEnd{Status: 504, LoseReply: true}, served: 1, failure: apierrors.IsTimeout},
+		"pass": {served: 1},
+		"fail": {end: protocol.TrapEnd{Status: 500}, failure: apierrors.IsInternalError},
+		"lose the reply": {end: protocol.TrapEnd{Status: 504, LoseReply: true}, served: 1,
+			failure: apierrors.IsTimeout},
 		"hold the reply":  {afterEffect: true, servedWhileHeld: 1, served: 1},
 		"lose a held one": {true, protocol.TrapEnd{Status: 504, LoseReply: true}, 1, 1, apierrors.IsTimeout},
 	} {
@@ -36,7 +37,8 @@ func TestATrapHoldsOneRequestAndDecidesHowItEnds(t *testing.T) {
 			g, n := NewWithT(t), newNode(t, tokenUser)
 			n.interceptKubelet()
 			check(t, n.setTrap(t.Context(), protocol.Trap{
-				Name: "t", Service: protocol.Kubelet, Verb: "create", Resource: "nodes", Skip: 1, AfterEffect: c.afterEffect,
+				Name: "t", Service: protocol.Kubelet, Verb: "create", Resource: "nodes", Skip: 1,
+				AfterEffect: c.afterEffect,
 			}))
 			client, ended := n.client(runtime.ContentTypeJSON), make(chan error, 1)
 			g.Expect(n.create(client, "first")).To(Succeed())
@@ -75,7 +77,8 @@ func TestPodsKeepTheirOwnTokensAndGetNoOtherRights(t *testing.T) {
 	serving, err := pki.SelfSigned(loopback)
 	n.servingFiles = filepath.Join(t.TempDir(), "apiserver")
 	check(t, errors.Join(err,
-		os.WriteFile(n.servingFiles+".crt", serving.Cert, 0o600), os.WriteFile(n.servingFiles+".key", serving.Key, 0o600)))
+		os.WriteFile(n.servingFiles+".crt", serving.Cert, 0o600),
+		os.WriteFile(n.servingFiles+".key", serving.Key, 0o600)))
 	_, err = n.interceptPods(t.Context(), protocol.PodProxy{Service: "mine", Host: ""})
 	g.Expect(err).To(MatchError(ContainSubstring("is not the API server's IP address")))
 	address, err := n.interceptPods(t.Context(), protocol.PodProxy{Service: "mine", Host: loopback})

@@ -19,7 +19,8 @@ func TestAClusterSettlesOnceAllThatWasDeletedHasGone(t *testing.T) {
 		kind, _ := v.Unsettled()
 		return kind
 	}
-	meta := metav1.ObjectMeta{Name: "data", Namespace: "trial", UID: "1", Labels: map[string]string{LabelWorkload: "db"}}
+	meta := metav1.ObjectMeta{Name: "data", Namespace: "trial", UID: "1",
+		Labels: map[string]string{LabelWorkload: "db"}}
 	pod, claim := &corev1.Pod{ObjectMeta: meta}, &corev1.PersistentVolumeClaim{ObjectMeta: meta}
 	pod.Spec.NodeName, pod.Spec.Volumes = "one", make([]corev1.Volume, 1)
 	pod.Spec.Volumes[0].PersistentVolumeClaim = &corev1.PersistentVolumeClaimVolumeSource{ClaimName: "data"}

@@ -92,6 +92,13 @@ func (c *Console) Answer(r *results.Results, extras report.Extras) error {
 	switch {
 	case extras.Upgrade != nil:
 		return c.Print(extras.Upgrade, func(w io.Writer) error { return report.Upgrade(w, r, extras.Upgrade) })
+	case extras.Exploration != nil:
+		return c.Print(extras.Exploration, func(w io.Writer) error {
+			if c.Format == "markdown" {
+				return report.Markdown(w, r, extras)
+			}
+			return report.Exploration(w, r, extras.Exploration)
+		})
 	case extras.Bisection != nil:
 		return c.Print(extras.Bisection, func(w io.Writer) error { return report.Bisection(w, r, extras.Bisection) })
 	}

@@ -1,0 +1,194 @@
+package explore
+
+import (
+	"context"
+	"slices"
+	"testing"
+
+	. "github.com/onsi/gomega"
+	"github.com/samber/lo"
+	"pgregory.net/rapid"
+
+	"github.com/kubewedge/wedge/internal/outcome/results"
+	"github.com/kubewedge/wedge/scenarios"
+)
+
+// lifeOf is what the world shows with no fault.
+func lifeOf(t rapid.TB, w *world, s Subject) observation {
+	job, err := s.Life()
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, records, _ := w.run(context.Background(), job)
+	life, err := s.observe(job.Trial, result, records)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return life
+}
+
+// first takes trials from a plan, and tells it that each has passed.
+func first(p *plan, n int) (trials []Trial) {
+	for range n {
+		t, found := p.next()
+		if !found {
+			break
+		}
+		trials = append(trials, t)
+		p.learn(t, observation{result: passing, moments: p.moments})
+	}
+	return trials
+}
+
+var passing = results.Trial{Outcome: scenarios.Unaffected}
+
+var subjects = rapid.Custom(func(t *rapid.T) Subject {
+	s := Subject{Moves: rapid.Bool().Draw(t, "moves"), Replicas: rapid.IntRange(1, 3).Draw(t, "replicas")}
+	s.Controller = rapid.SampledFrom([]scenarios.Controller{scenarios.Deployment, scenarios.StatefulSet}).Draw(t,
+		"controller")
+	s.Components = []Component{{Name: "mine", Runs: true, Stores: rapid.Bool().Draw(t, "stores")}}
+	return s
+})
+
+func TestMomentsFollowThePod(t *testing.T) {
+	places := map[string]Place{}
+	for _, m := range lifeOf(t, &world{}, remedy).moments {
+		places[m.String()] = m.Place
+	}
+	for moment, place := range map[string]Place{
+		"create: the kube-controller-manager asks to create pods":                                            NoPod,
+		"create: the kube-scheduler asks to update persistentvolumeclaims":                                   NoNode,
+		"create: the provisioner calls create on the disk":                                                   Selected,
+		"create: the kube-controller-manager asks to update persistentvolumeclaims (request 2 of that kind)": Selected,
+		"create: the attacher calls attach on the disk":                                                      OnHost,
+		"move: the attacher calls detach on the disk":                                                        OnHost,
+		"move: the kubelet asks to patch nodes/status":                                                       OnHost,
+		"move: the kubelet asks to patch nodes/status, on the new node":                                      OnNewHost,
+		"scale up: the kube-scheduler asks to create pods/binding":                                           NoNode,
+	} {
+		NewWithT(t).Expect(places).To(HaveKeyWithValue(moment, place))
+	}
+}
+
+func TestTheSameSeedGivesTheSamePlanHoweverManyTrialsRunAtOnce(t *testing.T) {
+	names := func(seed int64, parallel int) []string {
+		w := &world{}
+		s := w.search(remedy, seed, 60)
+		s.Parallel = parallel
+		NewWithT(t).Expect(s.Explore(t.Context())).To(HaveField("Trials", 60))
+		NewWithT(t).Expect(w.jobs).To(ContainElement(HaveField("Trial.Faults", HaveLen(2))))
+		return slices.Sorted(slices.Values(lo.Map(w.jobs, func(j Job, _ int) string { return j.Scenario.Name })))
+	}
+	g, plan := NewWithT(t), names(7, 1)
+	g.Expect(names(7, 12)).To(Equal(plan))
+	g.Expect(names(8, 1)).NotTo(Equal(plan))
+	g.Expect(lo.Uniq(plan)).To(HaveLen(60))
+}
+
+func TestAnySeedReachesEachKindOfFaultAndCallEarly(t *testing.T) {
+	life := lifeOf(t, &world{}, remedy)
+	rapid.Check(t, func(t *rapid.T) {
+		g, trials := NewWithT(t), first(newPlan(remedy, rapid.Int64().Draw(t, "seed"), Shard{}, life), 80)
+		early := lo.FlatMap(trials[:40], func(t Trial, _ int) []Fault { return t.Faults })
+		g.Expect(lo.Map(early, func(f Fault, _ int) Kind {
+			return f.Kind
+		})).To(ContainElements(lo.Without(Kinds, Stick, Stale)))
+		g.Expect(lo.Map(early, func(f Fault, _ int) string { return f.At.Call.Disks + f.At.Call.Resource })).To(
+			ContainElements("create", "attach", "detach", "delete", "persistentvolumes"))
+		g.Expect(slices.ContainsFunc(trials, func(t Trial) bool { return stockLeak(Job{Trial: t}) != "" })).To(BeTrue())
+	})
+}
+
+func TestShardsShareOutTheSingleFaults(t *testing.T) {
+	life := lifeOf(t, &world{}, remedy)
+	aimed := func(shard Shard) []string {
+		p := newPlan(remedy, 3, shard, life)
+		return lo.Map(slices.Concat(p.resting, p.central, p.redone, p.others), func(t Trial, _ int) string {
+			return t.key()
+		})
+	}
+	shares := [][]string{aimed(Shard{1, 3}), aimed(Shard{2, 3}), aimed(Shard{3, 3})}
+	NewWithT(t).Expect(slices.Sorted(slices.Values(slices.Concat(shares...)))).To(
+		Equal(slices.Sorted(slices.Values(aimed(Shard{})))))
+	NewWithT(t).Expect(shares).To(HaveEach(WithTransform(func(s []string) int {
+		return len(s)
+	}, BeNumerically(">", 100))))
+}
+
+func TestDrawsPreferTrialsThatReachedNewStates(t *testing.T) {
+	life := lifeOf(t, &world{}, remedy)
+	p := newPlan(remedy, 1, Shard{}, life)
+	dull, novel := trialOf(p.life, Fault{Kind: CutOff, At: atRest}), trialOf(p.life, Fault{Kind: PowerOff, At: atRest})
+	p.learn(dull, observation{result: passing, moments: life.moments})
+	p.learn(novel, observation{result: passing, moments: life.moments, states: map[string]bool{"a": true, "b": true}})
+	drawn := lo.Times(50, func(int) Trial { return lo.Must(p.draw()) })
+	NewWithT(t).Expect(lo.CountBy(drawn, func(t Trial) bool {
+		return t.Faults[0] == novel.Faults[0] || t.Faults[1] == novel.Faults[0]
+	})).To(
+		BeNumerically(">", 37))
+}
+
+// drawTrial makes a sound one, with up to three faults at any moments.
+func drawTrial(t *rapid.T, s Subject) Trial {
+	w := &world{cloud: !s.ownDisks(), extra: func(Trial, Stage) string { return "mine patch widgets" }}
+	life, faults := lifeOf(t, w, s), []Fault{}
+	moment := atRest
+	for range rapid.IntRange(1, mostFaults).Draw(t, "faults") {
+		moment = rapid.OneOf(rapid.Just(moment), rapid.SampledFrom(life.moments)).Draw(t, "moment")
+		f := rapid.SampledFrom(s.faultsAt(moment)).Draw(t, "fault")
+		if trialOf(life.settled, append(faults, f)...).sound() {
+			faults = append(faults, f)
+		}
+	}
+	return trialOf(life.settled, faults...)
+}
+
+func TestEveryTrialIsAScenarioThatLoads(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		g, s := NewWithT(t), subjects.Draw(t, "subject")
+		trial := drawTrial(t, s)
+		g.Expect(s.traced(trial)).Error().NotTo(HaveOccurred())
+		scenario, err := s.plain(rapid.SampledFrom(append(smaller(trial, Delete), trial)).Draw(t, "shrunk"),
+			Symptom{Left: "pod"})
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(scenarios.Parse("finding", lo.Must(scenario.YAML()))).To(HaveExactElements(Equal(scenario)))
+
+		stock, err := s.plain(s.onStock(trial), Symptom{Left: "pod"})
+		g.Expect(err).NotTo(HaveOccurred())
+		g.Expect(string(lo.Must(stock.YAML()))).NotTo(MatchRegexp(`component:|[cC]loud:`))
+
+		app := scenarios.App{Name: "db", Kind: string(s.controller()), Object: "db", Replicas: s.Replicas}
+		app.Claims = []scenarios.AppClaim{{Name: "data"}}
+		g.Expect(scenario.WithApp(app)).Error().NotTo(HaveOccurred())
+	})
+}
+
+func TestShrinkingKeepsJustTheFaultsThatItTakes(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		trial := drawTrial(t, remedy)
+		takes := lo.Filter(trial.Faults, func(_ Fault, i int) bool { return i == 0 || rapid.Bool().Draw(t, "needed") })
+		smallest := trial
+		err := shrink(trial, Delete, func(less Trial) (bool, error) {
+			if lo.Every(less.Faults, takes) {
+				smallest = less
+			}
+			return lo.Every(less.Faults, takes), nil
+		})
+		g := NewWithT(t)
+		g.Expect(smallest.Faults, err).To(Equal(takes))
+		g.Expect(lo.Without(smallest.Stages, ScaleDown)).To(HaveLen(len(
+			lo.Without(lo.UniqMap(takes, func(f Fault, _ int) Stage { return f.At.Stage }), ScaleDown))))
+	})
+}
+
+func TestOneMoreRequestInTheLifeLeavesMostOfThePlanAsItWas(t *testing.T) {
+	keys := func(w *world) []string {
+		return lo.Map(first(newPlan(remedy, 5, Shard{}, lifeOf(t, w, remedy)), 100), func(t Trial, _ int) string {
+			return t.key()
+		})
+	}
+	racy := &world{extra: func(_ Trial, stage Stage) string {
+		return lo.Ternary(stage == Move, "kcm patch endpoints", "")
+	}}
+	NewWithT(t).Expect(len(lo.Intersect(keys(&world{}), keys(racy)))).To(BeNumerically(">", 95))
+}
