@@ -2,6 +2,7 @@ package component
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -34,7 +35,7 @@ func (in *Installation) startProgram(context.Context) error {
 	if c.Program == nil {
 		return nil
 	}
-	kubeconfig, err := filepath.Abs(in.cluster.Kubeconfig())
+	kubeconfig, err := filepath.Abs(cmp.Or(in.kubeconfig, in.cluster.Kubeconfig()))
 	if err != nil {
 		return err
 	}

@@ -153,6 +153,8 @@ func (t *Trial) install(ctx context.Context) error {
 		}
 		t.installed = append(t.installed, installed)
 		t.keepTimeWith(c, installed)
+		lost := func(node string) bool { return t.testbed.Machine(node).Lost() }
+		t.injector.Components = append(t.injector.Components, installed.AsCaller(lost))
 	}
 	return nil
 }
