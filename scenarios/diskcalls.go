@@ -24,10 +24,12 @@ func (in *Injector) callDisks(ctx context.Context, request protocol.DiskRequest)
 // diskOf gives the handle of a claim's disk, even after the claim has gone.
 func (in *Injector) diskOf(claim string) (string, error) {
 	volume := history.Look(in.History, func(v *history.View) *corev1.PersistentVolume { return v.LastVolumeOf(claim) })
-	if volume == nil || volume.Spec.CSI == nil || volume.Spec.CSI.Driver != protocol.DiskDriverName && in.Cloud() == nil {
+	// The volumes of the stand-in for EC2 are disks too.
+	csi := lo.FromPtr(volume).Spec.CSI
+	if csi == nil || csi.Driver != protocol.DiskDriverName && in.Cloud() == nil {
 		return "", fmt.Errorf("claim %s has no disk of %s", claim, protocol.DiskDriverName)
 	}
-	return volume.Spec.CSI.VolumeHandle, nil
+	return csi.VolumeHandle, nil
 }
 
 // reverse makes the opposite of each call.

@@ -12,7 +12,8 @@ import (
 // FailCloud makes calls to the stand-in for EC2 go wrong. A target, a claim and a zone each limit it to the calls
 // that concern them. It has not landed unless a call runs into it, and a dry run never does.
 type FailCloud struct {
-	// Call is an action of EC2, such as AttachVolume, or a pattern, such as Describe* or *. With forget, the default is *.
+	// Call is an action of EC2, such as AttachVolume, or a pattern, such as Describe* or *.
+	// With forget, the default is *.
 	Call   string `yaml:"call,omitempty"`
 	Target `yaml:",inline"`
 	// Claim limits the fault to the volume of one claim, which need not exist yet.

@@ -28,7 +28,8 @@ var CloudCalls = slices.Sorted(slices.Values(append([]string{
 
 // CloudCallReads reports whether an action changes nothing.
 func CloudCallReads(action string) bool {
-	return strings.HasPrefix(action, "Describe") || strings.HasPrefix(action, "Get") || strings.HasPrefix(action, "List")
+	return strings.HasPrefix(action, "Describe") ||
+		strings.HasPrefix(action, "Get") || strings.HasPrefix(action, "List")
 }
 
 // A CloudCall is what a call to EC2 concerns. One call can name many things, and a listing concerns all of its kind.

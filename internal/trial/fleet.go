@@ -46,7 +46,8 @@ func runFleet(ctx context.Context, s *testbed.Testbed, host machine.EC2Host, hol
 				this.node = before.node
 			}
 			if err := f.carryOut(ctx, r.Disk.Call, order, this); err != nil {
-				s.Abort(ctx, history.Infrastructure, fmt.Errorf("the %s of instance %s: %w", r.Disk.Call, order.Instance.ID, err))
+				err = fmt.Errorf("the %s of instance %s: %w", r.Disk.Call, order.Instance.ID, err)
+				s.Abort(ctx, history.Infrastructure, err)
 			}
 		}()
 	})

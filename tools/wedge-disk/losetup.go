@@ -33,7 +33,8 @@ func losetup(ctx context.Context, args []string) error {
 		return nil
 	}
 	for _, dir := range []string{"/usr/sbin", "/sbin", "/usr/bin"} {
-		_ = syscall.Exec(filepath.Join(dir, "losetup"), os.Args, os.Environ()) // It returns if there is no such program.
+		// This returns only if there is no such program.
+		_ = syscall.Exec(filepath.Join(dir, "losetup"), os.Args, os.Environ())
 	}
 	return fmt.Errorf("the host has no losetup to run with %q", args)
 }

@@ -31,7 +31,8 @@ func (z *Zones) Real(name string) (string, error) {
 		i = len(free) - 1
 	}
 	if i < 0 {
-		return "", fmt.Errorf("the stand-in for EC2 has no zone left to stand for zone %q: %w", name, errors.ErrUnsupported)
+		return "", fmt.Errorf("the stand-in for EC2 has no zone left to stand for zone %q: %w",
+			name, errors.ErrUnsupported)
 	}
 	*z = lo.Assign(*z, Zones{name: free[i]})
 	return free[i], nil

@@ -63,7 +63,8 @@ func (c *Cluster) LaunchInstance(ctx context.Context, instance protocol.Instance
 	group, _ := lo.Find(c.Spec.Groups, func(g infra.NodeGroup) bool { return g.Name == name })
 	group.Name, group.Zone = name, instance.Zone
 	if len(validation.IsDNS1123Label(clusterspec.Worker(group, c.Driver.MaxWorkers).Name)) > 0 {
-		return infra.Node{}, fmt.Errorf("the tag %s of %s is %q, which cannot name nodes", infra.LabelGroup, instance.ID, name)
+		return infra.Node{}, fmt.Errorf("the tag %s of %s is %q, which cannot name nodes",
+			infra.LabelGroup, instance.ID, name)
 	}
 	n, err := c.register(group, &instance)
 	if err != nil {

@@ -81,7 +81,9 @@ func (c *Cluster) register(group infra.NodeGroup, launched *protocol.Instance) (
 }
 
 // add needs c.mu to be held.
-func (c *Cluster) add(node infra.Node, group infra.NodeGroup, rebuilds int, launched *protocol.Instance) (*Node, error) {
+func (c *Cluster) add(
+	node infra.Node, group infra.NodeGroup, rebuilds int, launched *protocol.Instance,
+) (*Node, error) {
 	if limit := c.Driver.MaxWorkers; len(c.nodes) > limit {
 		return nil, fmt.Errorf("the cluster %s has had %d workers, and has no addresses left", c.Name(), limit)
 	}

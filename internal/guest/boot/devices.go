@@ -15,7 +15,8 @@ var standardDevices = map[string][2]uint32{
 	"null": {1, 3}, "zero": {1, 5}, "full": {1, 7}, "random": {1, 8}, "urandom": {1, 9}, "kmsg": {1, 11}, "tty": {5, 0},
 }
 
-// makeDevices fills a /dev that is a plain folder, to which the outer machine can add disks. They stay over a power cut.
+// makeDevices fills a /dev that is a plain folder, to which the outer machine can add disks.
+// Those stay over a power cut.
 func (r *root) makeDevices() {
 	r.do(func() error { return os.MkdirAll(r.path("/dev"), 0o755) })
 	for name, number := range standardDevices {

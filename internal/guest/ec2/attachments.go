@@ -75,7 +75,7 @@ func detachVolume(r *request) (any, error) {
 	}
 	a := v.attachmentTo(cmp.Or(r.text("InstanceId"), v.Attachments[0].Instance))
 	if a == nil || cmp.Or(r.text("Device"), a.Device) != a.Device {
-		return nil, refuse("InvalidAttachment.NotFound", "The volume %s is not attached to instance %s", v.ID, r.text("InstanceId"))
+		return nil, refuse("InvalidAttachment.NotFound", "The volume %s has no such attachment.", v.ID)
 	}
 	// A repeat changes nothing, unless it adds force.
 	if force := r.flag("Force"); force || a.State == attaching || a.State == attached {

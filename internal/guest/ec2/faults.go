@@ -51,15 +51,16 @@ func errorOf(fault protocol.DiskFault) Error {
 
 // describeCall finds what the call concerns, for the faults to pick it by and for the journal.
 func (r *request) describeCall(s *State, call *protocol.DiskCall) {
-	ids := slices.Concat(r.list("VolumeId"), r.list("InstanceId"), r.list("ResourceId"), r.list("SnapshotId"))
-	ids = lo.Compact(append(ids, r.text("VolumeId"), r.text("InstanceId"), r.text("SourceVolumeId"), r.text("SnapshotId")))
-	lists := func(prefixes ...string) bool {
-		return len(ids) == 0 && lo.SomeBy(prefixes, func(prefix string) bool { return strings.HasPrefix(r.name, prefix) })
+	var ids []string
+	for _, name := range []string{"VolumeId", "SourceVolumeId", "SnapshotId", "InstanceId", "ResourceId"} {
+		ids = lo.Compact(append(append(ids, r.text(name)), r.list(name)...))
 	}
+	lists := func(prefix string) bool { return len(ids) == 0 && strings.HasPrefix(r.name, prefix) }
 	var of protocol.CloudCall
 	for _, v := range s.Volumes {
 		if slices.Contains(ids, v.ID) || lists("DescribeVolume") {
-			of.Disks, of.Claims, of.Zones = append(of.Disks, v.ID), append(of.Claims, v.Tags[tagClaim]), append(of.Zones, v.Zone)
+			of.Disks, of.Claims = append(of.Disks, v.ID), append(of.Claims, v.Tags[tagClaim])
+			of.Zones = append(of.Zones, v.Zone)
 			// A detach need not name its instance.
 			if r.text("InstanceId") == "" {
 				for _, a := range v.Attachments {
@@ -74,7 +75,7 @@ func (r *request) describeCall(s *State, call *protocol.DiskCall) {
 		}
 	}
 	for _, i := range s.Instances {
-		if slices.Contains(ids, i.ID) || lists("DescribeInstances", "DescribeInstanceStatus") {
+		if slices.Contains(ids, i.ID) || lists("DescribeInstances") || lists("DescribeInstanceStatus") {
 			of.Nodes, of.Zones = append(of.Nodes, i.Node), append(of.Zones, i.Zone)
 		}
 	}

@@ -10,7 +10,8 @@ import (
 )
 
 var instances = kind[*Instance]{
-	param: "InstanceId", set: "reservationSet", notFound: "InvalidInstanceID.NotFound", noun: "instance ID", idsOrPages: true,
+	param: "InstanceId", set: "reservationSet",
+	notFound: "InvalidInstanceID.NotFound", noun: "instance ID", idsOrPages: true,
 	id:   func(i *Instance) string { return i.ID },
 	tags: func(i *Instance) Tags { return i.Tags },
 	filters: map[string]func(*Instance) []string{
@@ -102,7 +103,8 @@ func (r *request) view(i *Instance) instanceView {
 	}
 	for _, a := range r.attachmentsOf(i.ID) {
 		// An instance's mappings have no state busy.
-		view.Mappings = append(view.Mappings, mapping{a.Device, a.Volume, lo.Ternary(a.State == busy, detaching, a.State), a.Time})
+		status := lo.Ternary(a.State == busy, detaching, a.State)
+		view.Mappings = append(view.Mappings, mapping{a.Device, a.Volume, status, a.Time})
 	}
 	return view
 }
@@ -120,7 +122,8 @@ func describeInstanceStatus(r *request) (any, error) {
 	}
 	listed := func(i *Instance) bool { return i.State == protocol.InstanceRunning || r.flag("IncludeAllInstances") }
 	statuses := instances
-	statuses.set, statuses.filters = "instanceStatusSet", lo.Assign(instances.filters, map[string]func(*Instance) []string{
+	statuses.set = "instanceStatusSet"
+	statuses.filters = lo.Assign(instances.filters, map[string]func(*Instance) []string{
 		"instance-status.status": is(checks), "system-status.status": is(checks), "event.code": always[*Instance](),
 	})
 	return statuses.describeAs(r, r.Instances, func(i *Instance) any {

@@ -21,7 +21,8 @@ func (c *Cloud) Report(machine protocol.Instance) error {
 			i.State, i.Tags = protocol.InstancePending, lo.Assign(ownTags(), machine.Tags)
 			s.Instances = append(s.Instances, i)
 		}
-		i.Node, i.Address, i.Devices, i.AttachLimit = machine.Node, machine.Address, machine.Devices, machine.AttachLimit
+		i.Node, i.Address = machine.Node, machine.Address
+		i.Devices, i.AttachLimit = machine.Devices, machine.AttachLimit
 		switch {
 		case i.State == protocol.InstanceTerminated:
 		case machine.State == protocol.InstanceTerminated:
@@ -69,7 +70,9 @@ func stopInstances(r *request) (any, error) {
 }
 
 func terminateInstances(r *request) (any, error) {
-	from := []string{protocol.InstancePending, protocol.InstanceRunning, protocol.InstanceStopping, protocol.InstanceStopped}
+	from := []string{
+		protocol.InstancePending, protocol.InstanceRunning, protocol.InstanceStopping, protocol.InstanceStopped,
+	}
 	return r.move(protocol.InstanceShuttingDown, from, protocol.InstanceTerminated)
 }
 

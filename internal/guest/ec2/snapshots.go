@@ -29,8 +29,9 @@ func createSnapshot(r *request) (any, error) {
 		return nil, err
 	}
 	s := &Snapshot{
-		ID: r.NewID("snap"), Volume: v.ID, Size: v.Size, State: pending, Started: r.cloud.now(), Tags: tags,
-		Description: r.text("Description"), Owner: protocol.CloudAccount, Claim: v.Tags[tagClaim], Next: r.after(snapshotTime),
+		ID: r.newID("snap"), Volume: v.ID, Size: v.Size, State: pending, Started: r.cloud.now(), Tags: tags,
+		Description: r.text("Description"), Owner: protocol.CloudAccount, Claim: v.Tags[tagClaim],
+		Next: r.after(snapshotTime),
 	}
 	if err := r.cloud.backend.Apply(s.line(protocol.DiskSnapshot)); err != nil {
 		return nil, err

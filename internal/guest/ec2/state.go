@@ -19,8 +19,8 @@ type State struct {
 	Tokens map[string]token
 }
 
-// NewID gives ids that sort by age.
-func (s *State) NewID(prefix string) string {
+// newID gives ids that sort by age.
+func (s *State) newID(prefix string) string {
 	s.Serial++
 	return fmt.Sprintf("%s-%05x%.6x", prefix, s.Serial, sha256.Sum256(fmt.Append(nil, s.Serial)))
 }

@@ -33,7 +33,8 @@ func (p params) tags() Tags {
 			p.fail(refuse(invalidValue, "Tag keys starting with 'aws:' are reserved for internal use"))
 		}
 		if utf8.RuneCountInString(key) > longestKey || utf8.RuneCountInString(value) > longestValue {
-			p.fail(refuse(invalidValue, "A tag's key has at most %d characters, and its value %d", longestKey, longestValue))
+			p.fail(refuse(invalidValue, "A tag's key has at most %d characters, and its value %d",
+				longestKey, longestValue))
 		}
 		tags[key] = value
 	}
@@ -118,9 +119,10 @@ func deleteTags(r *request) (any, error) {
 	}
 	for _, tags := range all {
 		maps.DeleteFunc(tags, func(key, value string) bool {
-			return !strings.HasPrefix(key, "aws:") && (len(named) == 0 || slices.ContainsFunc(named, func(tag params) bool {
+			names := func(tag params) bool {
 				return tag.text("Key") == key && (!tag.form.Has(tag.prefix+"Value") || tag.text("Value") == value)
-			}))
+			}
+			return !strings.HasPrefix(key, "aws:") && (len(named) == 0 || slices.ContainsFunc(named, names))
 		})
 	}
 	return done{true}, nil

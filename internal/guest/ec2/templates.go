@@ -8,7 +8,8 @@ import (
 
 var (
 	templates = kind[*Template]{
-		param: "LaunchTemplateId", set: "launchTemplates", notFound: "InvalidLaunchTemplateId.NotFound", noun: "launch template",
+		param: "LaunchTemplateId", set: "launchTemplates",
+		notFound: "InvalidLaunchTemplateId.NotFound", noun: "launch template",
 		id:   func(t *Template) string { return t.ID },
 		tags: func(t *Template) Tags { return t.Tags },
 		filters: map[string]func(*Template) []string{
@@ -28,7 +29,8 @@ type oneTemplate struct {
 func createTemplate(r *request) (any, error) {
 	data := r.in("LaunchTemplateData")
 	t := &Template{
-		Name: r.required("LaunchTemplateName"), Created: r.cloud.now(), Default: 1, Latest: 1, Tags: r.tagsFor("launch-template"),
+		Name: r.required("LaunchTemplateName"), Created: r.cloud.now(), Default: 1, Latest: 1,
+		Tags:  r.tagsFor("launch-template"),
 		Image: data.text("ImageId"), Type: data.text("InstanceType"), InstanceTags: data.tagsFor("instance"),
 	}
 	if err := r.mayProceed(); err != nil {
@@ -37,7 +39,7 @@ func createTemplate(r *request) (any, error) {
 	if templateNames.get(r.Templates, t.Name) != nil {
 		return nil, refuse("InvalidLaunchTemplateName.AlreadyExistsException", "Launch template name already in use.")
 	}
-	t.ID, r.Templates = r.NewID("lt"), append(r.Templates, t)
+	t.ID, r.Templates = r.newID("lt"), append(r.Templates, t)
 	return oneTemplate{t}, nil
 }
 

@@ -53,9 +53,11 @@ var allTypes = func() (all []instanceType) {
 				Name: family.name + "." + size.name, CPUs: size.cpus, MemoryMiB: size.cpus * family.gibPerCPU << 10,
 				Architecture: family.architecture, Manufacturer: family.manufacturer, Hypervisor: "nitro",
 				UsageClasses: []string{"on-demand", "spot"}, Virtualization: "hvm",
-				Attachments: typeAttachLimit + 1, AttachmentType: "shared", price: float64(size.cpus) * family.pricePerCPU,
+				Attachments: typeAttachLimit + 1, AttachmentType: "shared",
+				price: float64(size.cpus) * family.pricePerCPU,
 				Network: network{
-					Interfaces: size.interfaces, Addresses: size.addresses, ENA: "required", CardInterfaces: size.interfaces,
+					Interfaces: size.interfaces, Addresses: size.addresses, ENA: "required",
+					CardInterfaces: size.interfaces,
 				},
 			})
 		}

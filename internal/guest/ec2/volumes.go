@@ -92,7 +92,7 @@ func (r *request) addVolume(v *Volume, sourceSize int) (err error) {
 	if err := r.mayProceed(); err != nil {
 		return err
 	}
-	v.ID, v.State, v.Created, v.Next = r.NewID("vol"), creating, r.cloud.now(), r.after(volumeTime)
+	v.ID, v.State, v.Created, v.Next = r.newID("vol"), creating, r.cloud.now(), r.after(volumeTime)
 	line := v.line(protocol.DiskCreate)
 	line.Bytes = v.bytes()
 	if err := r.cloud.backend.Make(line, cmp.Or(v.Snapshot, v.Source), v.MultiAttach); err != nil {

@@ -39,7 +39,9 @@ var zones = kind[Zone]{
 
 func describeZones(r *request) (any, error) {
 	ids := r.list("ZoneId")
-	named := lo.Filter(r.cloud.options.Zones, func(z Zone, _ int) bool { return len(ids) == 0 || lo.Contains(ids, z.ID) })
+	named := lo.Filter(r.cloud.options.Zones, func(z Zone, _ int) bool {
+		return len(ids) == 0 || lo.Contains(ids, z.ID)
+	})
 	return zones.describeAs(r, named, func(z Zone) any {
 		return struct {
 			Zone

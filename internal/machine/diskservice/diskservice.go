@@ -55,7 +55,8 @@ func Start(ctx context.Context, host infra.ControlPlaneHost, client kubernetes.I
 	s := &Service{host: host, client: client, config: c, token: rand.Text()}
 	steps := []func(context.Context) error{s.startBackend}
 	if !c.BackendOnly {
-		steps = append(steps, s.declareDriver, s.declareSnapshots, s.startProvisioner, s.startSidecars, s.prepareDriverPods)
+		steps = append(steps,
+			s.declareDriver, s.declareSnapshots, s.startProvisioner, s.startSidecars, s.prepareDriverPods)
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {

@@ -21,7 +21,8 @@ import (
 func zones() []ec2.Zone {
 	all := []ec2.Zone{{Name: "us-east-1-bos-1a", ID: "use1-bos1-az1", Type: "local-zone"}}
 	for name, id := range map[string]string{"a": "1", "b": "2", "c": "3", "cc": "5", "d": "4", "e": "6"} {
-		all = append(all, ec2.Zone{Name: Region + name, ID: "use1-az" + id, Type: "availability-zone", Empty: name == "cc"})
+		zone := ec2.Zone{Name: Region + name, ID: "use1-az" + id, Type: "availability-zone", Empty: name == "cc"}
+		all = append(all, zone)
 	}
 	return all
 }
@@ -33,7 +34,8 @@ func (s *Server) serveCompute() {
 	var err error
 	began := time.Now()
 	now := func() time.Time { return began.Add(time.Duration(s.elapsed.Load())) }
-	s.cloud, err = ec2.Open(noDisks{orders: &s.orders}, ec2.Options{Now: now, Zones: zones(), ShortPages: s.options.Paged})
+	options := ec2.Options{Now: now, Zones: zones(), ShortPages: s.options.Paged}
+	s.cloud, err = ec2.Open(noDisks{orders: &s.orders}, options)
 	must(err)
 	s.t.Cleanup(s.cloud.Close)
 
@@ -79,7 +81,9 @@ func (s *Server) askEC2(form url.Values) (rawXML, error) {
 func (s *Server) editEC2(change func(*ec2.State)) {
 	must(s.cloud.Edit(func(state *ec2.State) error {
 		change(state)
-		mirror(s, "i", state.Instances, func(i *ec2.Instance) Resource { return Resource{ID: i.ID, Tags: i.Tags, State: i.State} })
+		mirror(s, "i", state.Instances, func(i *ec2.Instance) Resource {
+			return Resource{ID: i.ID, Tags: i.Tags, State: i.State}
+		})
 		own := lo.Filter(state.Volumes, func(v *ec2.Volume, _ int) bool { return v.Type != ofMachines })
 		mirror(s, "vol", own, func(v *ec2.Volume) Resource { return Resource{ID: v.ID, Tags: v.Tags, State: v.State} })
 		mirror(s, "lt", state.Templates, func(t *ec2.Template) Resource {
@@ -119,7 +123,8 @@ func (s *Server) addToEC2(r *Resource) {
 const ofMachines = "standard"
 
 func volumeOf(r Resource, volumeType string) *ec2.Volume {
-	v := &ec2.Volume{ID: r.ID, Zone: r.Zone, Tags: lo.Assign(r.Tags), State: "available", Shape: ec2.Shape{Type: volumeType}}
+	v := &ec2.Volume{ID: r.ID, Zone: r.Zone, Tags: lo.Assign(r.Tags), State: "available"}
+	v.Type = volumeType
 	for _, instance := range r.Needs {
 		v.State, v.Attachments = "in-use", append(v.Attachments, &ec2.Attachment{Instance: instance, State: "attached"})
 	}
@@ -155,7 +160,8 @@ func (s *Server) deleteTemplate(form url.Values) (rawXML, error) {
 	return s.askEC2(form)
 }
 
-// noDisks is a backend with no faults, which keeps only the orders of its journal. No forwarded call needs its other methods.
+// noDisks is a backend with no faults, which keeps only the orders of its journal.
+// No forwarded call needs its other methods.
 type noDisks struct {
 	ec2.Backend
 	orders *[]protocol.DiskCall
