@@ -90,6 +90,9 @@ type Spec struct {
 	Settings Settings `json:"settings,omitzero"`
 	// Clock, when above 1, asks for the Clock ability.
 	Clock int `json:"clock,omitempty"`
+	// Bare is set if only wedge's own pods will run. The cluster may then leave out what
+	// only others use: Services, DNS, fair queuing of requests and frequent statistics.
+	Bare bool `json:"bare,omitempty"`
 	// Keep lets the cluster outlive the process that created it.
 	Keep bool `json:"keep,omitempty"`
 	// Progress receives a line for each slow step. It may be nil.

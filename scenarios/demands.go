@@ -54,6 +54,21 @@ func (s *Scenario) Configure(spec *infra.Spec) {
 	}
 }
 
+// OnlyLedger reports whether the scenario brings no pod, object or command of its own, and reads none but the usual.
+func (s *Scenario) OnlyLedger() bool {
+	for w := range s.Workloads() {
+		if w.Ledger == "" && !w.Absent() {
+			return false
+		}
+	}
+	for step := range s.AllSteps() {
+		if step.Apply != nil || step.Patch != nil || step.Exec != nil {
+			return false
+		}
+	}
+	return len(s.Reads().Kinds) == 0
+}
+
 // reappliesClaim reports whether a step applies a claim that may exist already, and so may grow it.
 func (s *Scenario) reappliesClaim() bool {
 	var earlier []string

@@ -9,6 +9,5 @@ images:
   # Built from source, so that no registry is needed.
   - name: descheduler
     go: sigs.k8s.io/descheduler/cmd/descheduler@v0.36.0
-# There is no fastClock: the descheduler acts on a timer of its own.
 promises:
   - {scenario: labels/removed-then-restart, outcome: recovered}

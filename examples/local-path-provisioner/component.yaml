@@ -14,4 +14,3 @@ images:
     files: {/bin/sh: "${busybox}", /bin/busybox: "${busybox}"}
 # Its volumes neither attach nor belong to a zone, so it lists no traits.
 storage: {class: local-path}
-fastClock: true

@@ -142,6 +142,9 @@ func (c *cluster) awaitControllers(ctx context.Context) error {
 }
 
 func (c *cluster) startDNS(ctx context.Context) error {
+	if c.Spec.Bare {
+		return nil
+	}
 	meta := metav1.ObjectMeta{Name: dnsUser}
 	_, role := c.Client.RbacV1().ClusterRoles().Create(ctx, &rbacv1.ClusterRole{
 		ObjectMeta: meta,

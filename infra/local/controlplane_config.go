@@ -72,6 +72,12 @@ func apiServerService(spec infra.Spec, r release) protocol.Service {
 		"--requestheader-extra-headers-prefix=X-Remote-Extra-",
 	}
 	flags = append(flags, audit.Flags()...)
+	if spec.Bare {
+		flags = append(flags, "--endpoint-reconciler-type=none")
+	}
+	if spec.Bare && r.AtLeast(20) {
+		flags = append(flags, "--enable-priority-and-fairness=false")
+	}
 	if !r.AtLeast(20) {
 		flags = append(flags, "--insecure-port=0") // It is open, with no authentication, by default.
 	}

@@ -48,10 +48,17 @@ func (n *node) startKubelet(ctx context.Context) error {
 	if err := n.machine.write(files{kubeletConfigFile: config}); err != nil {
 		return err
 	}
-	return n.machine.define(ctx, kubeletService(n.cluster.Spec, n.release, n), kubeProxyService(n.release, n))
+	services := []protocol.Service{kubeletService(n.cluster.Spec, n.release, n)}
+	if !n.cluster.Spec.Bare {
+		services = append(services, kubeProxyService(n.release, n))
+	}
+	return n.machine.define(ctx, services...)
 }
 
 func (n *node) awaitServices(ctx context.Context) error {
+	if n.cluster.Spec.Bare {
+		return nil
+	}
 	reached := n.machine.reaches("tcp", apiService.String())
 	return n.machine.await(ctx, "Services to work on "+n.Name, reached, kubeProxy)
 }

@@ -79,6 +79,9 @@ func kubeletService(spec infra.Spec, r release, n *node) protocol.Service {
 		"--v=2",
 	}
 	flags = append(flags, n.KubeletFlags()...)
+	if spec.Bare {
+		flags = append(flags, "--housekeeping-interval=1m")
+	}
 	if !r.AtLeast(19) {
 		flags = append(flags, "--volume-plugin-dir="+flexVolumeDir)
 	}
@@ -118,6 +121,7 @@ type kubeletConfig struct {
 	FeatureGates                map[string]bool   `json:"featureGates,omitempty"`
 	VolumePluginDir             string            `json:"volumePluginDir,omitempty"`
 	ContainerRuntimeEndpoint    string            `json:"containerRuntimeEndpoint,omitempty"`
+	MakeIPTablesUtilChains      bool              `json:"makeIPTablesUtilChains"`
 	FailCgroupV1                *bool             `json:"failCgroupV1,omitempty"`
 }
 
@@ -133,6 +137,7 @@ func kubeletConfiguration(spec infra.Spec, version kubeversion.Version) ([]byte,
 		},
 		ImageGCHighThresholdPercent: 100,
 		FeatureGates:                spec.Settings.FeatureGates,
+		MakeIPTablesUtilChains:      !spec.Bare,
 	}
 	config.Authentication.X509.ClientCAFile = certFile("ca")
 	if version.AtLeast(19) {

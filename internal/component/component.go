@@ -68,8 +68,8 @@ type Component struct {
 	// Ready adds to the wait for the component's workloads.
 	Ready Readiness `yaml:"ready,omitempty"`
 
-	// FastClock allows a faster clock. The component's own timers stay real, so
-	// set it only if the component acts on what it sees and not after a wait.
+	// FastClock is the author's word that programs which are not Go, and backends, only react to what they
+	// see. The clock then skips past them. Go programs join the clock by themselves.
 	FastClock bool `yaml:"fastClock,omitempty"`
 	// Destructive keeps the component off any cluster that outlives the trial.
 	Destructive bool `yaml:"destructive,omitempty"`

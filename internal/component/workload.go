@@ -52,8 +52,8 @@ type Workload struct {
 	Writes *scenarios.Writes `yaml:"writes,omitempty"`
 	// Ready adds to the wait for the app's pods. Its timeout, or else 2m, is also added to each scenario's deadline.
 	Ready Readiness `yaml:"ready,omitempty"`
-	// FastClock allows a faster clock. The app's own timers stay real, so set it
-	// only if no election, lease or timeout of its own decides how it recovers.
+	// FastClock is the author's word that programs which are not Go, and backends, only react to what they
+	// see. The clock then skips past them. Go programs join the clock by themselves.
 	FastClock bool `yaml:"fastClock,omitempty"`
 }
 

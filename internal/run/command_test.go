@@ -34,10 +34,10 @@ func TestACommandHasTheClockThatItsTrialHad(t *testing.T) {
 	request := r.request(j, nil)
 	g.Expect(r.command(j, request)).To(Equal(plain))
 	request.Result.Clock /= slowdown
-	g.Expect(r.command(j, request)).To(Equal(plain + " --clock 10"))
+	g.Expect(r.command(j, request)).To(Equal(plain + " --clock 62"))
 
 	// A reference keeps time with a component that it lacks, and lacks that component's class too.
-	j.with, j.reference, j.storageClass = []*component.Component{{Name: "slow"}}, true, "theirs"
+	j.with, j.reference, j.storageClass = []*component.Component{{Name: "slow", Backends: []component.Backend{{}}}}, true, "theirs"
 	request = r.request(j, nil)
 	g.Expect(r.command(j, request)).To(Equal(plain + " --clock 1"))
 }

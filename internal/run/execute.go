@@ -114,6 +114,7 @@ func (r *Run) attempt(ctx context.Context, p *plan, e entry) (results.Trial, err
 
 // work has a worker run the trial, and cleans up after one that dies.
 func (r *Run) work(ctx context.Context, p *plan, request trial.Request, listener worker.Listener) results.Trial {
+	request.Unattended = true
 	result, err := worker.Run(ctx, worker.Order{Request: request, Provider: r.Provider}, listener)
 	if err == nil {
 		return result

@@ -1,6 +1,8 @@
 package trial
 
 import (
+	"reflect"
+
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/component"
 	"github.com/kubewedge/wedge/internal/kube/kubeversion"
@@ -25,6 +27,8 @@ type Request struct {
 	// Dir is the trial's folder, which must not exist yet.
 	Dir            string
 	Keep, Snapshot bool
+	// Unattended is set if no spec can add to what the scenario does.
+	Unattended bool
 	// Result has the fields that are known beforehand: version, clock, seed and so on.
 	Result results.Trial
 
@@ -68,6 +72,8 @@ func (r *Request) Spec() infra.Spec {
 	if r.StorageClass != "" {
 		spec.Disks = nil
 	}
+	alone := r.Unattended && !r.Keep && len(r.With) == 0 && r.App == nil
+	spec.Bare = alone && r.Scenario.OnlyLedger() && reflect.ValueOf(spec.Settings).IsZero()
 	return spec
 }
 

@@ -31,8 +31,7 @@ type Limits struct {
 	Workers int
 }
 
-// quick suits a controller on the real clock, beside a control plane whose
-// timers may run many times faster.
+// quick suits a remedy, whose delay counts towards a recovery.
 var quick = Limits{FirstRetry: 100 * time.Millisecond, SlowestRetry: 3 * time.Second, Workers: 32}
 
 // ErrGone from Reconcile ends a key's retries but keeps its backoff, which a new

@@ -1,6 +1,4 @@
 // Package remedy is what wedge's reference remedies and known-bad ones share.
-// They run on the real clock while the control plane may not, so they react to
-// events and keep no timers.
 package remedy
 
 import (

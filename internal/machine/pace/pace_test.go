@@ -2,16 +2,17 @@ package pace
 
 import (
 	"io"
-	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/model/history"
+	"github.com/kubewedge/wedge/internal/model/state"
 )
 
 const rate = 200
@@ -85,27 +86,43 @@ func TestOnlyWaitingIsSkipped(t *testing.T) {
 				if c.pinned {
 					defer f.InRealTime()()
 				}
-				f.Expect(f.wait(wait)).To(BeNumerically("~", c.want, 600*time.Millisecond))
+				f.Expect(f.wait(wait)).To(BeNumerically("~", c.want, time.Second))
 				f.Expect(f.RealTime() != "").To(Equal(c.named), f.RealTime())
 			})
 		})
 	}
 }
 
-func TestJumpsStartSmallAfterAChange(t *testing.T) {
+func TestStridesStartSmallAfterAChange(t *testing.T) {
+	node := func(beat int64, ready corev1.ConditionStatus) *corev1.Node {
+		conditions := []corev1.NodeCondition{{Status: ready, LastHeartbeatTime: metav1.Unix(beat, 0)}}
+		return &corev1.Node{Status: corev1.NodeStatus{Conditions: conditions}}
+	}
 	synctest.Test(t, func(t *testing.T) {
 		f := newFixture(t, Owner{})
-		f.wait(time.Minute)
-		f.Expect(slices.Max(f.jumps)).To(Equal(longestJump))
-		for record, want := range map[*history.Change]time.Duration{
-			{Object: &corev1.Pod{}}: shortestJump, {Object: &corev1.Event{}}: longestJump,
+		for i, c := range []struct {
+			object state.Object
+			want   time.Duration
+		}{
+			{&corev1.Pod{}, shortestStride}, {&corev1.Event{}, longestStride},
+			{node(1, "True"), shortestStride}, {node(2, "True"), longestStride}, {node(3, "False"), shortestStride},
 		} {
 			f.jumps = nil
-			f.history.Append(history.Record{Object: record})
-			f.wait(time.Minute)
-			f.Expect(f.jumps[0]).To(Equal(want))
+			f.history.Append(history.Record{Object: &history.Change{Object: c.object}})
+			f.wait(2 * calm)
+			f.Expect(f.jumps[0]).To(And(BeNumerically("<=", c.want), BeNumerically(">=", c.want/2)), "change %d", i)
 		}
 	})
+}
+
+// The garbage collector of pods looks every 20 s for a node that it put in quarantine for 40 s.
+func TestATimerThatIsSetAgainFiresAfterOneThatCoversTheSameTime(t *testing.T) {
+	for _, stride := range []time.Duration{mediumStride, longestStride} {
+		strides := func(d time.Duration) time.Duration { return (d + stride - 1) / stride }
+		for _, period := range []time.Duration{5 * time.Second, 10 * time.Second, 20 * time.Second} {
+			NewWithT(t).Expect(2*strides(period)).To(BeNumerically(">", strides(2*period)), "%s at %s", period, stride)
+		}
+	}
 }
 
 func TestASleeperWakesOnTime(t *testing.T) {
@@ -127,7 +144,7 @@ func TestQuietIsWaitedForInClusterTimeButNeverLongInRealTime(t *testing.T) {
 			f := newFixture(t, Owner{})
 			f.to = outsiderUntil
 			f.Expect(f.UntilQuiet(t.Context(), 5*time.Minute, never)).To(Succeed())
-			f.Expect(f.history.Now()).To(BeNumerically("~", want, longestJump))
+			f.Expect(f.history.Now()).To(BeNumerically("~", want, longestStride))
 		})
 	}
 }

@@ -37,7 +37,7 @@ func (p *Pacer) Poll(ctx context.Context, period time.Duration, done func() (boo
 		}
 		next := p.history.Now() + period
 		passed := func(_ *history.View, now time.Duration) bool { return now >= next }
-		if err := p.Until(ctx, min(next+shortestJump, limit), passed); err != nil {
+		if err := p.Until(ctx, min(next+shortestStride, limit), passed); err != nil {
 			return err
 		}
 	}

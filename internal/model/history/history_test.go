@@ -27,7 +27,7 @@ func TestEveryKindOfObjectComesBackAsItsOwnType(t *testing.T) {
 		object.SetName("one")
 		object.SetCreationTimestamp(metav1.Unix(1, 0))
 		recorder.Append(Record{Object: &Change{Object: object}})
-		recorder.Skip(func(time.Duration) time.Duration { return time.Minute })
+		recorder.Skip(func(_, _ time.Duration) time.Duration { return time.Minute })
 	}
 	replayed, last := NewView(), time.Duration(0)
 	for record, err := range Read(path) {

@@ -15,7 +15,7 @@ type alarm struct {
 
 // Skip lets jump move cluster time ahead of real time, by no more than it is
 // offered, and say by how much it has. Nothing is recorded meanwhile.
-func (r *Recorder) Skip(jump func(most time.Duration) time.Duration) time.Duration {
+func (r *Recorder) Skip(jump func(now, most time.Duration) time.Duration) time.Duration {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	most := time.Duration(math.MaxInt64)
@@ -25,7 +25,7 @@ func (r *Recorder) Skip(jump func(most time.Duration) time.Duration) time.Durati
 	if most <= 0 {
 		return 0
 	}
-	by := jump(most)
+	by := jump(r.now(), most)
 	r.skipped += by
 	for _, a := range r.alarms {
 		a.timer.Reset(a.at - r.now())

@@ -94,7 +94,7 @@ type Trial struct {
 	ReadBack int `json:"readBack,omitempty"`
 	// ClusterSeconds is cluster time from the first step to the end of observation.
 	ClusterSeconds float64 `json:"clusterSeconds,omitempty"`
-	// RealTime is the reason why the clock was not sped up.
+	// RealTime is the reason why the clock was not sped up, for the whole trial or while a program ran.
 	RealTime string `json:"realTime,omitempty"`
 	// Uncovered is set if the trial had to run in real time because of what it holds, and would on any host.
 	Uncovered *Uncovered `json:"uncovered,omitempty"`

@@ -55,5 +55,13 @@ func (t *Trial) Environment() string {
 	return t.Provider + " in real time"
 }
 
+// fullRate is the lowest that has been the default.
+const fullRate = 40
+
 // Pace is the provider and the clock's rate. Times at two paces cannot be compared.
-func (t *Trial) Pace() string { return fmt.Sprintf("%s at clock %d", t.Provider, t.Clock) }
+func (t *Trial) Pace() string {
+	if t.Clock >= fullRate {
+		return fmt.Sprintf("%s at clock %d or more", t.Provider, fullRate)
+	}
+	return fmt.Sprintf("%s at clock %d", t.Provider, t.Clock)
+}

@@ -66,7 +66,7 @@ func TestMountsAreSurveyedOnlyOnceReadAndNeverGoStale(t *testing.T) {
 		g.Expect(history.Look(s.History, (*history.View).Mounts)).To(ConsistOf(history.Mount{
 			Node: "a-1", Kind: history.Publish, Volume: "pv", PodUID: "u", Path: published, ReadOnly: true, Size: 40960,
 		}))
-		s.History.Skip(func(time.Duration) time.Duration { return staleAfter + time.Second })
+		s.History.Skip(func(_, _ time.Duration) time.Duration { return staleAfter + time.Second })
 		g.Expect(s.Surveyor.Fresh(s.History.Now())).To(BeFalse())
 		synctest.Wait()
 		g.Expect(s.Surveyor.Fresh(s.History.Now())).To(BeTrue())

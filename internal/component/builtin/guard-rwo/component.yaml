@@ -7,4 +7,3 @@ namespace: wedge-guard-rwo
 manifests: [manifests.yaml]
 images:
   - {name: wedge-remedy, builtin: wedge-remedy, args: ["--delay=${delay}"]}
-fastClock: true

@@ -7,5 +7,4 @@ namespace: wedge-leak-disks
 manifests: [manifests.yaml]
 images:
   - {name: wedge-remedy, builtin: wedge-remedy, args: ["--delay=${delay}"]}
-fastClock: true
 destructive: true

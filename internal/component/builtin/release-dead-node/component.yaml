@@ -7,5 +7,4 @@ namespace: wedge-release-dead-node
 manifests: [manifests.yaml]
 images:
   - {name: wedge-remedy, builtin: wedge-remedy, args: ["--delay=${delay}"]}
-fastClock: true
 clusterWide: true

@@ -7,5 +7,4 @@ namespace: wedge-strip-claim-finalizers
 manifests: [manifests.yaml]
 images:
   - {name: wedge-remedy, builtin: wedge-remedy, args: ["--delay=${delay}"]}
-fastClock: true
 destructive: true

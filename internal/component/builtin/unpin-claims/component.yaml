@@ -7,5 +7,4 @@ namespace: wedge-unpin-claims
 manifests: [manifests.yaml]
 images:
   - {name: wedge-remedy, builtin: wedge-remedy, args: ["--delay=${delay}"]}
-fastClock: true
 clusterWide: true

@@ -1,0 +1,87 @@
+package pace
+
+import (
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/kubewedge/wedge/internal/model/history"
+)
+
+// Kubernetes' own timers fire at the end of the jump in which they fall due. A change sets off a chain
+// of short ones, so strides start small after it, and grow with the time for which nothing has happened.
+//
+// The two steady strides fall just short of dividing Kubernetes' periods, which are multiples of 5 s. A timer that
+// has been set twice for 20 s then fires a stride after one that was set for 40 s, and not in a race with it.
+const (
+	shortestStride = 100 * time.Millisecond
+	mediumStride   = 2450 * time.Millisecond
+	longestStride  = 2 * mediumStride
+	// calm is how long nothing must have happened for the longest stride.
+	calm = 75 * time.Second
+	// lastMoment passes in real time before a limit, so that what is due by then can show.
+	lastMoment = 25 * time.Millisecond
+)
+
+// A jump is what the clock may do next, should the cluster be idle. The zero value is none.
+type jump struct {
+	stride, limit time.Duration
+	lastChange    time.Time
+}
+
+func (p *Pacer) plan(v *history.View, now, limit time.Duration) jump {
+	next := jump{stride: longestStride, limit: limit - lastMoment, lastChange: p.lastChange.HostTime()}
+	if quiet := now - p.lastChange.At; quiet < calm {
+		next.stride = min(max(shortestStride, quiet/2), mediumStride)
+	}
+	if p.clock == nil || now >= next.limit || p.realTime.Load() > 0 || awaitsWedge(v) ||
+		slices.ContainsFunc(p.skipOnlyIf, func(ok func(time.Duration) bool) bool { return !ok(now) }) {
+		return jump{}
+	}
+	return next
+}
+
+// awaitsWedge reports whether a pod is healthy but for a write, which wedge may still be connecting to hear of.
+func awaitsWedge(v *history.View) bool {
+	for _, pod := range v.Pods {
+		running := pod.Status.Phase == corev1.PodSucceeded || history.Ready(pod) && pod.DeletionTimestamp == nil
+		if running && v.Live(pod.Spec.NodeName) && v.AwaitsFirstWrite(pod) {
+			return true
+		}
+	}
+	return false
+}
+
+// repetitive records go on for as long as a cluster is stuck, and lead to nothing.
+func (p *Pacer) repetitive(r history.Record) bool {
+	if r.Disk != nil {
+		return r.Disk.Error != "" || r.Disk.Delayed
+	}
+	if r.Object == nil {
+		return r.Ledger != nil || r.Write != nil || r.Output != nil || r.Request != nil
+	}
+	switch object := r.Object.Object.(type) {
+	case *corev1.Event:
+		return true
+	case *corev1.Node:
+		// A kubelet's report every five minutes changes only its heartbeats.
+		return !r.Object.Deleted && p.sameButForHeartbeats(object)
+	case *storagev1.VolumeAttachment:
+		return !r.Object.Deleted && (object.Status.AttachError != nil || object.Status.DetachError != nil)
+	}
+	return false
+}
+
+func (p *Pacer) sameButForHeartbeats(node *corev1.Node) bool {
+	node = node.DeepCopy()
+	node.ResourceVersion, node.ManagedFields = "", nil
+	for i := range node.Status.Conditions {
+		node.Status.Conditions[i].LastHeartbeatTime.Reset()
+	}
+	before := p.nodes[node.Name]
+	p.nodes[node.Name] = node
+	return equality.Semantic.DeepEqual(before, node)
+}
