@@ -1,17 +1,22 @@
-// Slow is a workload that a clock which is too eager would kill: it takes 3 s to
-// start, 300 ms to answer a probe, and 20 s to shut down.
+// Timers is a workload that a clock which is too eager would kill: it takes 3 s to start, 300 ms to answer a
+// probe, and 20 s to shut down. With the argument crash it fails at once, and with deaf it never shuts down.
 package main
 
 import (
 	"context"
 	"log"
 	"net/http"
+	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 	"time"
 )
 
 func main() {
+	if slices.Contains(os.Args, "crash") {
+		os.Exit(1)
+	}
 	stopping, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer stop()
 	<-time.After(3 * time.Second)
@@ -21,5 +26,8 @@ func main() {
 		})))
 	}()
 	<-stopping.Done()
+	if slices.Contains(os.Args, "deaf") {
+		select {}
+	}
 	<-time.After(20 * time.Second)
 }

@@ -20,9 +20,9 @@ workload:
               image: IMAGE
               # A busy host leaves a pod with no request without a processor for seconds, at any clock.
               resources: {requests: {cpu: 500m}}
-              # On a clock 40 times faster, these would allow 75 ms for a probe and 0.4 s for the start.
-              readinessProbe: {httpGet: {port: 8080}, periodSeconds: 1, timeoutSeconds: 3}
-              livenessProbe: {httpGet: {port: 8080}, periodSeconds: 4, timeoutSeconds: 3, failureThreshold: 4}
+              # One jump of the clock is longer than either timeout.
+              readinessProbe: {httpGet: {port: 8080}, periodSeconds: 2, timeoutSeconds: 1}
+              livenessProbe: {httpGet: {port: 8080}, periodSeconds: 4, timeoutSeconds: 1, failureThreshold: 4}
 steps:
   - wait: {for: 4m}
   # A rolling update starts one pod and stops another while the trial only waits.

@@ -22,4 +22,4 @@ grace: 5s
 settle: 5s
 deadline: 2m
 expect:
-  - {outcome: recovered, after: 15s}
+  - {outcome: recovered, after: 24s, within: 40s}
