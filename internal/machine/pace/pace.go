@@ -18,6 +18,8 @@ const (
 	// The pause between two looks at a busy cluster grows from the first of these to the last.
 	firstPause = time.Millisecond
 	lastPause  = 50 * time.Millisecond
+	// restPerLook leaves the processors to the cluster: the pause after a look is so many times its length.
+	restPerLook = 4
 	// realTick is how often a wait in real time looks at the clock.
 	realTick = 250 * time.Millisecond
 )
@@ -37,8 +39,8 @@ type Pacer struct {
 	// mu lets one goroutine skip at a time.
 	mu        sync.Mutex
 	outsiders outsiders
-	// nextJump keeps the clock within its rate.
-	lastJump, nextJump time.Time
+	// nextLook keeps the clock within its rate, and the looking within its share of a processor.
+	lastJump, nextLook time.Time
 }
 
 // New returns a pacer that runs at up to rate times real time. With a nil clock it never skips.
@@ -96,7 +98,7 @@ func (p *Pacer) attempt(ctx context.Context, next jump, changed <-chan struct{},
 			return true, nil
 		case <-ctx.Done():
 			return false, context.Cause(ctx)
-		case <-time.After(min(max(firstPause, time.Since(stirred)/8, time.Until(p.due())), lastPause)):
+		case <-time.After(min(max(firstPause, time.Since(stirred)/4, time.Until(p.due())), lastPause)):
 		}
 		if next.stride == 0 {
 			return false, nil
@@ -111,17 +113,19 @@ func (p *Pacer) attempt(ctx context.Context, next jump, changed <-chan struct{},
 func (p *Pacer) due() time.Time {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.nextJump
+	return p.nextLook
 }
 
 // skip jumps if the cluster is idle, and nothing has been recorded since the jump was planned.
 func (p *Pacer) skip(next jump, changed <-chan struct{}) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if time.Now().Before(p.nextJump) {
+	began := time.Now()
+	if began.Before(p.nextLook) {
 		return false
 	}
 	idle, found := p.clock.Idle()
+	p.nextLook = time.Now().Add(min(restPerLook*time.Since(began), lastPause))
 	rate := min(p.rate, p.outsiders.allow(found, next.lastChange))
 	if !idle || rate <= 1 {
 		return false
@@ -141,7 +145,7 @@ func (p *Pacer) skip(next jump, changed <-chan struct{}) bool {
 	})
 	if by > 0 {
 		// Real time supplies one second of each rate, and jumps the rest.
-		p.lastJump, p.nextJump = time.Now(), time.Now().Add(by/time.Duration(rate-1))
+		p.lastJump, p.nextLook = time.Now(), time.Now().Add(by/time.Duration(rate-1))
 		p.outsiders.skipped = true
 	}
 	return by > 0

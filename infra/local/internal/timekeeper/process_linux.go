@@ -1,9 +1,9 @@
 package timekeeper
 
 import (
+	"fmt"
+	"os"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 	"unsafe"
 
@@ -36,6 +36,7 @@ type process struct {
 	machine, pod, owner string
 	// rested is set once it has been seen asleep, until the next message or jump.
 	rested  bool
+	io      *os.File
 	written struct{ bytes, calls int64 }
 
 	// used is its processor time when last asked. Until that grows, it has neither other threads than
@@ -81,15 +82,15 @@ func (p *process) hasRun() bool {
 func (p *process) hasWritten() bool {
 	// Go's runtime wakes its own threads with writes of up to this size.
 	const wakeUp = 8
-	before, counted := p.written, 0
-	for line := range strings.Lines(string(p.read("io"))) {
-		name, value, _ := strings.Cut(strings.TrimSpace(line), ": ")
-		if counter := map[string]*int64{"wchar": &p.written.bytes, "syscw": &p.written.calls}[name]; counter != nil {
-			*counter, _ = strconv.ParseInt(value, 10, 64)
-			counted++
-		}
+	if p.io == nil {
+		p.io, _ = os.Open(p.path("io"))
 	}
-	return counted < 2 || p.written.bytes-before.bytes > wakeUp*(p.written.calls-before.calls)
+	var text [128]byte
+	size, _ := p.io.ReadAt(text[:], 0)
+	before, read := p.written, 0
+	_, err := fmt.Sscanf(string(text[:size]), "rchar: %d\nwchar: %d\nsyscr: %d\nsyscw: %d",
+		&read, &p.written.bytes, &read, &p.written.calls)
+	return err != nil || p.written.bytes-before.bytes > wakeUp*(p.written.calls-before.calls)
 }
 
 // listThreads keeps the kernel's order, which is that of their age.
@@ -179,4 +180,5 @@ func (p *process) close() {
 		t.close()
 	}
 	p.threads = nil
+	p.io.Close()
 }
