@@ -35,7 +35,7 @@ type Options struct {
 	// Workload is the file of an app that takes the ledger's place.
 	Workload     string
 	StorageClass string
-	// Clock is how many times faster Kubernetes' timers may run. Zero is auto.
+	// Clock is how many times faster cluster time may pass. Zero is auto.
 	Clock int
 	// NoFault runs each scenario's control.
 	NoFault bool

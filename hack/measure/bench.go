@@ -1,19 +1,19 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"math"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
-	"text/tabwriter"
+	"strings"
 
-	"github.com/samber/lo"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/kubewedge/wedge/internal/outcome/results"
+	"github.com/kubewedge/wedge/internal/testkit/patient"
 	"github.com/kubewedge/wedge/scenarios"
 )
 
@@ -23,42 +23,85 @@ const (
 	small = "labels/removed-then-restart"
 )
 
-// runs are the benchmark's, by name.
-type runs map[string]*results.Results
+// families are those that the figures have always been taken on.
+var families = []string{"labels", "local-disk", "node-loss", "rwo", "scale", "topology"}
+
+// inRealTime trials are nearly idle, so more of them fit.
+var inRealTime = []string{"--clock", "1", "--parallel", "12"}
+
+// A bench has its runs by name. After a failure it makes no more.
+type bench struct {
+	runner
+	runs    map[string]*results.Results
+	profile profile
+	// remedies names the pairs of runs that time one.
+	remedies []string
+	err      error
+}
+
+func (b *bench) run(ctx context.Context, name string, args ...[]string) {
+	if b.err == nil {
+		b.runs[name], b.err = b.runner.run(ctx, name, nil, slices.Concat(args...)...)
+	}
+}
+
+func words(args ...string) []string { return args }
 
 func (w runner) bench(ctx context.Context) error {
-	all := runs{}
-	var failure error
-	run := func(name string, wrapper []string, args ...string) {
-		if failure == nil {
-			all[name], failure = w.run(ctx, name, wrapper, args...)
-		}
+	b := &bench{runner: w, runs: map[string]*results.Results{}}
+	b.run(ctx, "warm-up", words(headline))
+	b.run(ctx, "one-fast", words(headline))
+	b.profile = profiled(func() { b.run(ctx, "fast", families) })
+	b.run(ctx, "one-real", words(headline, "--clock", "1"))
+	b.run(ctx, "real", families, inRealTime)
+	if b.err != nil {
+		return b.err
 	}
-	if _, done := w.finished("kind"); !done {
-		failure = exec.CommandContext(ctx, w.wedge, "node-image").Run()
-	}
-	run("warm-up", nil, headline)
-	run("one-fast", nil, headline)
-	run("local", nil, small, "--clock", "1", "--no-fault", "--repeat", "3", "--parallel", "1")
-	run("kind", []string{"hack/with-podman"}, small, "--provider", "kind", "--no-fault")
-	run("fast", nil)
-	run("one-real", nil, headline, "--clock", "1")
-	// Trials in real time are nearly idle, so more of them fit.
-	run("real", nil, "--clock", "1", "--parallel", "12")
-	if failure != nil {
-		return failure
-	}
-	again := append(all["real"].Counted().Ending(scenarios.Recovered).Distinct(scenarioOf), "--seed", "2", "--repeat", "2")
-	run("fast-again", nil, again...)
-	run("real-again", nil, append(again, "--clock", "1", "--parallel", "12")...)
-	run("repeat-3", nil, "labels/pinned-mismatch", "--repeat", "3")
-	run("repeat-30", nil, "labels/pinned-mismatch", "--repeat", "30")
+	again := append(b.runs["real"].Counted().Ending(scenarios.Recovered).Distinct(scenarioOf), "--seed", "2", "--repeat", "2")
+	b.run(ctx, "fast-again", again)
+	b.run(ctx, "real-again", again, inRealTime)
+	b.withRemedy(ctx)
+	b.againstKind(ctx)
+	b.run(ctx, "repeat-3", words("labels/pinned-mismatch", "--repeat", "3"))
+	b.run(ctx, "repeat-30", words("labels/pinned-mismatch", "--repeat", "30"))
 	stop := busyLoops(ctx, 2)
-	run("busy", nil)
-	if err := errors.Join(failure, stop()); err != nil {
+	b.run(ctx, "busy", families)
+	if err := errors.Join(b.err, stop()); err != nil {
 		return err
 	}
-	return all.print()
+	return b.print()
+}
+
+// withRemedy times a Go component that has not opted in to anything.
+func (b *bench) withRemedy(ctx context.Context) {
+	dir := filepath.Join(b.out, "patient")
+	if b.err = cmp.Or(b.err, os.RemoveAll(dir)); b.err != nil {
+		return
+	}
+	var files patient.Components
+	files, b.err = patient.Build(ctx, dir)
+	family := words("node-loss", "--with", files.InPod, "--set", "age=2m")
+	b.run(ctx, "component-fast", family)
+	b.run(ctx, "component-real", family, inRealTime)
+	for _, file := range []string{files.InPod, files.OnHost} {
+		for _, set := range []string{"age=2m", "poll=45s"} {
+			name := strings.TrimSuffix(filepath.Base(file), ".yaml") + "-" + set
+			one := words("node-loss/node-kept", "--repeat", "3", "--with", file, "--set", set)
+			b.run(ctx, name+"-fast", one)
+			b.run(ctx, name+"-real", one, inRealTime)
+			b.remedies = append(b.remedies, name)
+		}
+	}
+}
+
+func (b *bench) againstKind(ctx context.Context) {
+	b.run(ctx, "local", words(small, "--clock", "1", "--no-fault", "--repeat", "3", "--parallel", "1"))
+	if _, done := b.finished("kind"); !done && b.err == nil {
+		b.err = exec.CommandContext(ctx, b.wedge, "node-image").Run()
+	}
+	if b.err == nil {
+		b.runs["kind"], b.err = b.runner.run(ctx, "kind", words("hack/with-podman"), small, "--provider", "kind", "--no-fault")
+	}
 }
 
 func scenarioOf(t *results.Trial) string { return t.Scenario }
@@ -78,57 +121,4 @@ func busyLoops(ctx context.Context, n int) (stop func() error) {
 		cancel()
 		return loops.Wait()
 	}
-}
-
-func (all runs) print() error {
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	missed := 0
-	row := func(figure, measured, target string, met bool) {
-		if !met {
-			missed++
-			target += "  MISSED"
-		}
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\n", figure, measured, target)
-	}
-	faster := func(figure string, slow, fast, target float64) {
-		row(figure, fmt.Sprintf("%.1fs against %.1fs: %.1f times", fast, slow, slow/fast),
-			fmt.Sprintf("at least %g times", target), slow/fast >= target)
-	}
-	row("FIGURE", "MEASURED", "TARGET", true)
-	faster(headline+", whole command", all["one-real"].WallSeconds, all["one-fast"].WallSeconds, 7)
-	faster("the catalogue, against the sum of its real-time trials",
-		lo.SumBy(all["real"].Counted(), wall), all["fast"].WallSeconds, 15)
-	faster("three nodes Ready, against kind",
-		results.Median(each(all["kind"], setUp)), results.Median(each(all["local"], setUp)), 3)
-
-	real := slices.Concat(all["real"].Counted(), all["real-again"].Counted()).BySubject()
-	for _, name := range []string{"fast", "busy"} {
-		same := all[name].Counted().Where(func(t *results.Trial) bool {
-			return t.Outcome.Conclusive() && slices.Equal(real[t.Subject()].Outcomes(), []scenarios.Outcome{t.Outcome})
-		})
-		row("outcomes as in real time, "+name, fmt.Sprintf("%d of %d", len(same), len(real)), "all", len(same) == len(real))
-	}
-	fast := slices.Concat(all["fast"].Counted(), all["fast-again"].Counted()).BySubject()
-	for _, trial := range all["real"].Counted().Ending(scenarios.Recovered) {
-		a, b := results.Median(fast[trial.Subject()].Recoveries()), results.Median(real[trial.Subject()].Recoveries())
-		row("median recovery, "+trial.Scenario, fmt.Sprintf("%.0fs against %.0fs", a, b),
-			"within 10% or 30s", math.Abs(a-b) <= max(30, b/10))
-	}
-
-	largest := slices.Max(slices.Concat(each(all["fast"], memory), each(all["real"], memory), each(all["repeat-30"], memory)))
-	row("the largest worker", fmt.Sprintf("%.0f MiB", largest), "under 150 MiB", largest < 150)
-	few, many := all["repeat-3"].PeakMiB, all["repeat-30"].PeakMiB
-	row("wedge itself, --repeat 3 and 30", fmt.Sprintf("%d MiB and %d MiB", few, many), "within a fifth", many <= few+few/5)
-	if err := table.Flush(); err != nil || missed == 0 {
-		return err
-	}
-	return fmt.Errorf("%d targets were missed", missed)
-}
-
-func wall(t *results.Trial) float64   { return t.WallSeconds }
-func setUp(t *results.Trial) float64  { return t.SetupSeconds }
-func memory(t *results.Trial) float64 { return float64(t.WorkerMiB) }
-
-func each(r *results.Results, figure func(*results.Trial) float64) []float64 {
-	return lo.Map(r.Counted(), func(t *results.Trial, _ int) float64 { return figure(t) })
 }

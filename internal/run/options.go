@@ -61,7 +61,7 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.IntVar(&o.Repeat, "repeat", 1, fmt.Sprintf(
 		"run each trial `N` times, with successive seeds; at most %d, and %d trials in all", config.MostRepeats, mostTrials))
 	flags.Int64Var(&o.Seed, "seed", 1, "the first seed, which picks among nodes that serve a step equally well")
-	flags.Var((*clockFlag)(&o.Clock), "clock", "let Kubernetes' timers run up to N times faster; 1 is real time")
+	flags.Var((*clockFlag)(&o.Clock), "clock", "let cluster time pass up to N times faster; 1 is real time")
 	flags.IntVar(&o.Parallel, "parallel", 0, "run `N` trials at once (default: from cores and memory)")
 	flags.BoolVar(&o.Keep, "keep", false, "leave each broken cluster up")
 	flags.BoolVar(&o.Snapshot, "snapshot", false, "save kubectl's output and the mount tables while the symptom shows")

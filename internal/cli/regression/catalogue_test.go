@@ -12,6 +12,7 @@ import (
 	"github.com/kubewedge/wedge/internal/outcome/results"
 	"github.com/kubewedge/wedge/internal/regression/compare"
 	"github.com/kubewedge/wedge/internal/regression/upgrade"
+	"github.com/kubewedge/wedge/internal/testkit/patient"
 	"github.com/kubewedge/wedge/scenarios"
 )
 
@@ -28,22 +29,30 @@ func TestAProvisionerThatLeavesClaimsPinnedIsTheOnlyRegression(t *testing.T) {
 	wedge.Expect(wedge.regressions("new")).To(ConsistOf(HaveField("Scenario", "node-loss/stale-selected-node")))
 }
 
-// The remedy takes about a minute, most of it Kubernetes' wait for the node. Its
-// delay is in real time, so eighteen seconds of it are about 150 more at this clock.
-func TestARemedyThreeTimesSlowerIsFlagged(t *testing.T) {
-	wedge := build(t)
-	// Without the scenario's bound of three minutes, only the comparison of times can raise the flag.
-	loaded, err := scenarios.Load("node-loss/node-kept")
-	wedge.Expect(err).NotTo(HaveOccurred())
-	unbounded := loaded[0]
-	unbounded.Name, unbounded.Expect = "mine/unbounded", []scenarios.Expectation{{Outcome: scenarios.Stuck}}
-	file, err := unbounded.YAML()
-	wedge.Expect(err).NotTo(HaveOccurred())
-	run := "run " + wedge.Write("unbounded.yaml", string(file)) + " --with release-dead-node --parallel 2 --clock 10"
+func TestASlowerRemedyIsFlagged(t *testing.T) {
+	files, err := patient.Build(t.Context(), filepath.Join(t.TempDir(), "patient"))
+	NewWithT(t).Expect(err).NotTo(HaveOccurred())
+	for name, c := range map[string]struct{ with, usual, slower string }{
+		"one that reacts":           {"release-dead-node", "delay=0s", "delay=2m"},
+		"one that reads timestamps": {files.InPod, "age=2m", "age=4m"},
+		"one that polls":            {files.OnHost, "poll=45s", "poll=3m"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			wedge := build(t)
+			// Without the scenario's bound of three minutes, only the comparison of times can raise the flag.
+			loaded, err := scenarios.Load("node-loss/node-kept")
+			wedge.Expect(err).NotTo(HaveOccurred())
+			unbounded := loaded[0]
+			unbounded.Name, unbounded.Expect = "mine/unbounded", []scenarios.Expectation{{Outcome: scenarios.Stuck}}
+			file, err := unbounded.YAML()
+			wedge.Expect(err).NotTo(HaveOccurred())
+			run := "run " + wedge.Write("unbounded.yaml", string(file)) + " --parallel 2 --with " + c.with + " --set "
 
-	wedge.Expect(wedge.run(run + " --out base").Code).To(BeZero())
-	wedge.Expect(wedge.run(run + " --set delay=18s --baseline base --out new")).To(ends(1, "recovery takes"))
-	wedge.Expect(wedge.regressions("new")).To(HaveLen(1))
+			wedge.Expect(wedge.run(run + c.usual + " --out base").Code).To(BeZero())
+			wedge.Expect(wedge.run(run + c.slower + " --baseline base --out new")).To(ends(1, "recovery takes"))
+			wedge.Expect(wedge.regressions("new")).To(HaveLen(1))
+		})
+	}
 }
 
 // Each is held against a first night, the weakest baseline that the workflows have.

@@ -45,7 +45,7 @@ type Config struct {
 	StorageClass string `yaml:"storageClass,omitempty"`
 	// Repeat is how many times each trial runs.
 	Repeat *int `yaml:"repeat,omitempty"`
-	// Clock is auto, or how many times faster Kubernetes' timers may run.
+	// Clock is auto, or how many times faster cluster time may pass.
 	Clock string `yaml:"clock,omitempty"`
 	// Parallel is how many trials run at once.
 	Parallel *int `yaml:"parallel,omitempty"`
