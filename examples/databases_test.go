@@ -39,7 +39,7 @@ func TestAppsUnderNodeLoss(t *testing.T) {
 	} {
 		t.Run(app.name, func(t *testing.T) {
 			args := []string{
-				"run", "node-loss/node-deleted", "--workload", "workload.yaml", "--clock", "40", "--repeat", strconv.Itoa(repeats),
+				"run", "node-loss/node-deleted", "--workload", "workload.yaml", "--repeat", strconv.Itoa(repeats),
 			}
 			for _, set := range app.set {
 				args = append(args, "--set", set)

@@ -106,6 +106,7 @@ func (c *census) classify(p *process) {
 		p.machine, p.pod = match[1], cmp.Or(p.pod, match[2])
 	}
 	p.joined = p.hasJoined()
+	p.servesDNS = p.name == protocol.AgentProgram && bytes.Contains(p.read("cmdline"), []byte("\x00dns\x00"))
 	switch {
 	case err != nil: // It has ended, and waits to be reaped.
 		p.kind = timeless

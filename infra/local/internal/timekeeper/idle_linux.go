@@ -33,14 +33,21 @@ func (k *Timekeeper) Idle() (bool, []infra.Outsider) {
 
 // disturbed reports whether a message may have been sent since it was last asked, and then starts over.
 func (k *Timekeeper) disturbed() bool {
-	sent := k.self.hasWritten()
+	sent, _ := k.self.traffic()
 	for _, p := range k.census.members {
+		if !p.hasRun() {
+			continue
+		}
+		p.lively = true
+		wrote, read := p.traffic()
+		sent = sent || wrote || p.kind == outside || p.kind == timeless // Those may talk in ways that are not counted.
 		switch {
-		case !p.hasRun():
-		case p.kind != ticking: // It may talk in ways that are not counted.
-			sent = true
-		case p.hasWritten():
-			sent = true
+		case p.kind == exact && (wrote || read):
+			p.talking = longestNeglect
+			fallthrough
+		case p.kind == exact:
+			// Nor are datagrams counted, which go to other pods and to the cluster's DNS.
+			k.forget(func(other *process) bool { return other.kind == exact || other.servesDNS })
 		case p.name == protocol.Kubelet && k.census.mayProbe(p):
 			// A probe's timeout, which is shorter than a jump, starts before anything is sent.
 			p.rested = false
@@ -52,19 +59,32 @@ func (k *Timekeeper) disturbed() bool {
 	return sent
 }
 
-func (k *Timekeeper) startOver() {
+func (k *Timekeeper) startOver() { k.forget(func(*process) bool { return true }) }
+
+// forget has some processes, and the caller's own, wait to be seen at rest again.
+func (k *Timekeeper) forget(which func(*process) bool) {
 	k.idle, k.self.rested = false, false
 	for _, p := range k.census.members {
-		p.rested = false
+		p.rested = p.rested && !which(p)
 	}
 }
 
+// lookForRest begins with the few processes that are likely to be busy, since reading every thread is dear.
 func (k *Timekeeper) lookForRest() bool {
-	for _, p := range k.census.members {
-		p.rested = p.rested || p.rests()
+	for _, lively := range []bool{true, false} {
+		busy := false
+		for _, p := range k.census.members {
+			if !p.rested && p.lively == lively && (lively || !busy) {
+				p.rested = p.rests()
+				p.lively, busy = !p.rested, busy || !p.rested
+			}
+		}
+		if busy {
+			return false
+		}
 	}
 	k.self.rested = k.self.rested || k.self.settles()
-	return k.allRested()
+	return k.self.rested
 }
 
 func (k *Timekeeper) allRested() bool {

@@ -35,9 +35,14 @@ type process struct {
 	// It may be on a node's machine and in the pod of that UID, or have joined from the host with an owner's name.
 	machine, pod, owner string
 	// rested is set once it has been seen asleep, until the next message or jump.
-	rested  bool
-	io      *os.File
-	written struct{ bytes, calls int64 }
+	rested bool
+	// lively is set if it has run, or was busy, since it was last seen asleep.
+	lively bool
+	// talking is for how much longer a call to or from it may be in flight, in skipped time.
+	talking       time.Duration
+	servesDNS     bool
+	io            *os.File
+	writes, reads counter
 
 	// used is its processor time when last asked. Until that grows, it has neither other threads than
 	// when it was listed, nor another program than when it was checked.
@@ -78,29 +83,39 @@ func (p *process) hasRun() bool {
 	return p.used != before
 }
 
-// hasWritten reports whether the process may have sent a message since it was last asked.
-func (p *process) hasWritten() bool {
-	// Go's runtime wakes its own threads with writes of up to this size.
-	const wakeUp = 8
+// A counter is of a process's reads or of its writes.
+type counter struct{ bytes, calls int64 }
+
+// exceeds passes over the calls of up to 8 bytes with which Go's runtime wakes its own threads.
+func (c counter) exceeds(before counter) bool { return c.bytes-before.bytes > 8*(c.calls-before.calls) }
+
+// traffic reports whether the process may have sent, and received, a message since it was last asked.
+func (p *process) traffic() (wrote, read bool) {
 	if p.io == nil {
 		p.io, _ = os.Open(p.path("io"))
 	}
 	var text [128]byte
 	size, _ := p.io.ReadAt(text[:], 0)
-	before, read := p.written, 0
+	writes, reads := p.writes, p.reads
 	_, err := fmt.Sscanf(string(text[:size]), "rchar: %d\nwchar: %d\nsyscr: %d\nsyscw: %d",
-		&read, &p.written.bytes, &read, &p.written.calls)
-	return err != nil || p.written.bytes-before.bytes > wakeUp*(p.written.calls-before.calls)
+		&p.reads.bytes, &p.writes.bytes, &p.reads.calls, &p.writes.calls)
+	return err != nil || p.writes.exceeds(writes), err != nil || p.reads.exceeds(reads)
 }
 
 // listThreads keeps the kernel's order, which is that of their age.
 func (p *process) listThreads() {
-	used := p.processorTime()
-	if used == p.listed {
+	used, ended := p.processorTime(), slices.ContainsFunc(p.threads, func(t *thread) bool { return t.ended })
+	if used == p.listed && !ended {
+		return
+	}
+	// The folder has two links, and one for each thread. That is cheaper to ask than their ids.
+	var tasks unix.Stat_t
+	_ = unix.Stat(p.path("task"), &tasks)
+	if p.listed = used; int(tasks.Nlink) == len(p.threads)+2 && !ended {
 		return
 	}
 	old := p.threads
-	p.threads, p.listed = nil, used
+	p.threads = nil
 	for _, id := range ids(p.path("task")) {
 		if i := slices.IndexFunc(old, func(t *thread) bool { return t.id == id }); i >= 0 {
 			p.threads, old = append(p.threads, old[i]), slices.Delete(old, i, i+1)

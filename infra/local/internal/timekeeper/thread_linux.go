@@ -2,6 +2,7 @@ package timekeeper
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -26,6 +27,7 @@ type thread struct {
 	// is the timeout of all those that Go waits in.
 	call    int
 	timeout uint64
+	ended   bool
 }
 
 func openThread(pid, id int) *thread {
@@ -39,7 +41,7 @@ func (t *thread) path(name string) string {
 }
 
 // atWork reports whether the thread runs, or waits for a processor, a disk or a tracer.
-// The caller's own thread does not, and nor does one that has ended.
+// The caller's own thread does not.
 func (t *thread) atWork() bool {
 	t.call = noCall
 	if t.pid == ownPID && t.id == unix.Gettid() {
@@ -47,7 +49,11 @@ func (t *thread) atWork() bool {
 	}
 	// "running", or the call's number and its arguments.
 	var line [128]byte
-	size, _ := unix.Pread(t.syscall, line[:], 0)
+	size, err := unix.Pread(t.syscall, line[:], 0)
+	if errors.Is(err, unix.ESRCH) && !t.ended {
+		t.ended = true
+		return true // Another, not yet listed, may have taken its place.
+	}
 	fields := strings.SplitN(string(line[:max(size, 0)]), " ", 6)
 	if strings.HasPrefix(fields[0], "running") {
 		return true

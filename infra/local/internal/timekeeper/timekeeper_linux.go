@@ -65,31 +65,38 @@ func (k *Timekeeper) Advance(most time.Duration) time.Duration {
 	if !k.idle || k.disturbed() || !k.allRested() {
 		return 0
 	}
-	k.startOver()
 	by, wakeAll := plan(most, k.nextTimer(), k.neglect)
+	woken := func(p *process) bool { return p.kind == exact || p.kind == ticking && wakeAll }
+	k.forget(woken)
 	k.offset.Add(by)
 	k.woken = time.Now()
 	if k.neglect += by; wakeAll {
 		k.neglect = 0
 	}
 	for _, p := range k.census.members {
-		if p.kind == exact || p.kind == ticking && wakeAll {
+		if p.talking -= by; woken(p) {
 			p.wake()
 		}
 	}
 	return by
 }
 
-// nextTimer is never later than the first timer of a process whose timers are exact.
+// nextTimer is when the first process with exact timers is to be woken.
 func (k *Timekeeper) nextTimer() time.Duration {
 	first := forever
 	for _, p := range k.census.members {
-		if p.kind == exact {
-			first = min(first, p.longestSleep())
+		if p.kind != exact {
+			continue
 		}
+		// No such sleep began before the last jump.
+		due := p.longestSleep() - min(time.Since(k.woken), time.Hour)
+		if p.talking <= 0 {
+			// Nobody has just asked it anything. Its timer is most likely a ticker, and may be a little late.
+			due = max(due, longestNeglect)
+		}
+		first = min(first, due)
 	}
-	// No such sleep began before the last jump.
-	return first - min(time.Since(k.woken), time.Hour)
+	return first
 }
 
 // plan says how far to jump, and whether to wake the processes whose timers may be late.
