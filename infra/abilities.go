@@ -111,7 +111,8 @@ type Clock interface {
 type Outsider struct {
 	PID     int
 	Program string
-	// Pod is the UID of the pod that it is in, if any. Owner is what Join was told, if it is on the host.
+	// Pod is the UID of the pod that it is in, if any. Owner is what Join was told, if it is
+	// on the host, or "provisioner" for the one that the spec has given.
 	Pod, Owner string
 }
 

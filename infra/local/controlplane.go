@@ -57,6 +57,9 @@ func (c *cluster) bootControlPlane(ctx context.Context) error {
 			return err
 		}
 		outermost.Clock = c.clock.File()
+		if disks := c.Spec.Disks; disks != nil && disks.Provisioner != "" {
+			c.clock.UnderTest(protocol.Provisioner)
+		}
 	}
 	if c.running, err = boot.Launch(ctx, agent, outermost, log, socket); err != nil {
 		return err

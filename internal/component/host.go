@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/base/patience"
 	"github.com/kubewedge/wedge/internal/component/program"
 )
 
@@ -30,7 +30,7 @@ func (c *Component) programFile() string {
 	return c.path(c.Program.Command[0])
 }
 
-func (in *Installation) startProgram(context.Context) error {
+func (in *Installation) startProgram(ctx context.Context) error {
 	c := in.component
 	if c.Program == nil {
 		return nil
@@ -48,6 +48,7 @@ func (in *Installation) startProgram(context.Context) error {
 		spec.Env = append(spec.Env, name+"="+expand(c.Program.Env[name], values))
 	}
 	spec.Env = append(spec.Env, "KUBECONFIG="+kubeconfig)
+	spec.Sleep = patience.SleepOf(ctx)
 	if err = in.joinClock(&spec); err == nil {
 		in.process, err = program.Start(spec)
 	}
@@ -55,11 +56,6 @@ func (in *Installation) startProgram(context.Context) error {
 		return fmt.Errorf("starting the program: %w", err)
 	}
 	return nil
-}
-
-// WithSleep has the pause before a program's restart pass in cluster time.
-func WithSleep(sleep func(context.Context, time.Duration) error) Option {
-	return func(in *Installation) { in.sleep = sleep }
 }
 
 func (in *Installation) joinClock(spec *program.Spec) (err error) {
@@ -71,7 +67,7 @@ func (in *Installation) joinClock(spec *program.Spec) (err error) {
 		return err
 	}
 	command, env := clock.Join(in.component.Name, spec.Command)
-	spec.Command, spec.Env, spec.Sleep = command, append(spec.Env, env...), in.sleep
+	spec.Command, spec.Env = command, append(spec.Env, env...)
 	return nil
 }
 

@@ -35,8 +35,7 @@ type Installation struct {
 	// labels go on all that is made.
 	labels map[string]string
 
-	// class, sleep and app are set by options.
-	sleep func(context.Context, time.Duration) error
+	// class and app are set by options.
 	class func(context.Context) (string, error)
 	app   *AppSite
 	// expected are the objects as they were rendered without the cluster.

@@ -14,6 +14,7 @@ import (
 	"github.com/kubewedge/wedge/internal/component"
 	"github.com/kubewedge/wedge/internal/machine/pace"
 	"github.com/kubewedge/wedge/internal/outcome/results"
+	"github.com/kubewedge/wedge/internal/protocol"
 )
 
 // AutoRate is the most that --clock auto speeds time up by. Above it, the API server's
@@ -58,7 +59,20 @@ func (t *Trial) keepTimeWith(c *component.Component, installed *component.Instal
 	if job := installed.CronJob(); job != "" && !c.FastClock && t.result.Fast() {
 		t.injector.Pace.InRealTime()
 		t.result.RealTime = fmt.Sprintf("component %s has the CronJob %s, which may not be Go", c.Name, job)
+		t.neverSkipped(c.Name)
 	}
+}
+
+func (t *Trial) noteRealTime() {
+	reason, component := t.injector.Pace.RealTime()
+	if t.result.RealTime = cmp.Or(t.result.RealTime, reason); component != "" {
+		t.neverSkipped(component)
+	}
+}
+
+// neverSkipped makes the result one of real time, which is then compared with others of its kind.
+func (t *Trial) neverSkipped(component string) {
+	t.result.Clock, t.result.Uncovered = 1, &results.Uncovered{Components: []string{component}}
 }
 
 // ownerOf is called by one goroutine at a time.
@@ -68,8 +82,12 @@ func (t *Trial) ownerOf(process infra.Outsider) pace.Owner {
 		name, owner.Name = pod.Labels[component.Label], "pod "+pod.Namespace+"/"+pod.Name
 	}
 	all := lo.Compact(append(slices.Clone(t.components), t.app))
-	if c, found := lo.Find(all, func(c *component.Component) bool { return c.Name == name }); found {
-		owner = pace.Owner{Name: strings.ToLower(c.Kind) + " " + c.Name, Component: c != t.app, Reactive: c.FastClock}
+	owns := func(c *component.Component) bool {
+		return c.Name == name || c.Provisioner != nil && name == protocol.Provisioner
+	}
+	if c, found := lo.Find(all, owns); found {
+		owner = pace.Owner{Name: strings.ToLower(c.Kind) + " " + c.Name, Reactive: c.FastClock}
+		owner.Component = lo.Ternary(c == t.app, "", c.Name)
 	}
 	return owner
 }

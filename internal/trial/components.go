@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/kubewedge/wedge/infra"
-	"github.com/kubewedge/wedge/internal/base/patience"
 	"github.com/kubewedge/wedge/internal/component"
 	"github.com/kubewedge/wedge/internal/kube/kubeversion"
 	"github.com/kubewedge/wedge/internal/trial/workload"
@@ -14,8 +13,7 @@ func (t *Trial) installOne(
 	ctx context.Context, c *component.Component, how component.Option,
 ) (*component.Installation, error) {
 	t.say("installing %s", c.Name)
-	return c.Install(patience.Watching(ctx, t.milestones.count), t.cache, t.cluster, t.logDir(), t.redactor,
-		how, component.WithSleep(t.history.Sleep))
+	return c.Install(t.patient(ctx), t.cache, t.cluster, t.logDir(), t.redactor, how)
 }
 
 // askForDisks adds the disk service for claims that the scenario does not know of: a component's, or more of the app's.

@@ -1,7 +1,6 @@
 package trial
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,11 +32,11 @@ func (t *Trial) Conclude(ctx context.Context) results.Trial {
 		t.injector.LookOnceMore(ctx)
 	}
 	if t.injector != nil {
-		t.result.RealTime = cmp.Or(t.result.RealTime, t.injector.Pace.RealTime())
+		t.noteRealTime()
 	}
 	notYet := func(v *history.View, _ time.Duration) bool { return v.Phase != history.CleaningUp }
 	t.history.AppendIf(history.Record{Phase: history.CleaningUp}, notYet)
-	ctx, cancel := t.within(ctx, cleanUpTimeout)
+	ctx, cancel := t.within(ctx, cleanUpTimeout+longestBackOff)
 	defer cancel()
 	if t.countWrites != nil && t.aborted == nil {
 		t.countWrites(ctx)

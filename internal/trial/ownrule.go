@@ -17,7 +17,7 @@ type Rule struct {
 }
 
 const (
-	// rulePeriod is the real time between two looks while nothing happens.
+	// rulePeriod is the cluster time between two looks while nothing happens.
 	rulePeriod = time.Second
 	// blindLimit is how long a rule may be unable to look before the trial has a gap.
 	blindLimit = 15 * time.Second
@@ -58,11 +58,8 @@ type ruleWatch struct {
 
 func (w *ruleWatch) run(ctx context.Context, changed <-chan struct{}) {
 	for saw := time.Now(); w.observing(); {
-		select {
-		case <-ctx.Done():
+		if w.trial.history.SleepUnless(ctx, rulePeriod, changed) != nil {
 			return
-		case <-changed:
-		case <-time.After(rulePeriod):
 		}
 		if err := w.look(ctx); err == nil {
 			saw = time.Now()

@@ -16,10 +16,15 @@ import (
 // realWork is the most that a machine which is merely busy takes to move a pod and its volume.
 const realWork = 30 * time.Second
 
+// patient has waits heed the cluster's progress, and count the time that its clock skips.
+func (t *Trial) patient(ctx context.Context) context.Context {
+	return patience.OnClock(patience.Watching(ctx, t.milestones.count), t.history.Sleep)
+}
+
 // within gives up once limit has passed without progress.
 // Some work shows none until it is done, so a slow machine gets longer.
 func (t *Trial) within(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
-	return patience.Within(patience.Watching(ctx, t.milestones.count), t.slowed(limit))
+	return patience.Within(t.patient(ctx), t.slowed(limit))
 }
 
 func (t *Trial) slowed(d time.Duration) time.Duration {

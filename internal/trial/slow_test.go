@@ -45,7 +45,7 @@ func TestAClusterThatDoesNotStartLeavesItsLogs(t *testing.T) {
 
 func TestAWaitGoesOnThroughNewEventsButNotThroughRetries(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		trial, start := &Trial{slowness: 1}, time.Now()
+		trial, start := &Trial{history: history.NewRecorder(io.Discard), slowness: 1}, time.Now()
 		ctx, cancel := trial.within(t.Context(), 4*time.Minute)
 		defer cancel()
 		for i := 0; ctx.Err() == nil; i++ {

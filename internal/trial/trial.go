@@ -17,7 +17,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/kubewedge/wedge/infra"
-	"github.com/kubewedge/wedge/internal/base/patience"
 	"github.com/kubewedge/wedge/internal/cache/binaries"
 	"github.com/kubewedge/wedge/internal/component"
 	"github.com/kubewedge/wedge/internal/machine"
@@ -162,7 +161,7 @@ func (t *Trial) Do(ctx context.Context, steps []scenarios.Step) error {
 				t.snapshots = t.startSnapshots()
 			}
 		}
-		if err := t.injector.Run(patience.Watching(ctx, t.milestones.count), steps); !errors.Is(err, scenarios.ErrRefused) {
+		if err := t.injector.Run(t.patient(ctx), steps); !errors.Is(err, scenarios.ErrRefused) {
 			return err
 		}
 		return nil

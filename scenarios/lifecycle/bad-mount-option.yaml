@@ -12,7 +12,7 @@ control:
     - deploy: {ledger: Deployment, claims: [{name: data, mountOptions: [noatime]}]}
 symptom: attachments.exists(a, a.status.attached) && pods.exists(p, p.status.phase == 'Pending')
 grace: 1m # a cloud disk can take a minute to be made
-deadline: 1m30s # the kubelet's first seven tries, which take real time; no timer ends this
+deadline: 1m30s # the kubelet's first seven tries; no timer ends this
 expect:
   - {outcome: stuck, evidence: 'MountDevice failed(?s:.*)(bad option|Unknown parameter)'}
 explain:

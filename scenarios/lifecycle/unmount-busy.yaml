@@ -18,7 +18,7 @@ control:
   steps: [*close, *stop, *pause, *start]
 symptom: volumeNotUnmounted && pods.exists(p, p.status.phase == 'Pending')
 grace: 45s # the control's disk is detached already, and has only to be attached
-deadline: 1m # the kubelet's tries take real time; no timer ends this on a healthy node
+deadline: 1m # no timer ends this on a healthy node
 expect:
   - {outcome: stuck, evidence: Multi-Attach error|Waiting for detach}
 explain:

@@ -19,7 +19,7 @@ control:
         output: ${{ claim.ledger-ledger-0.handle }}
     - *restart
 symptom: pods.exists(p, has(p.metadata.deletionTimestamp) && mounts.exists(m, m.podUID == p.metadata.uid))
-deadline: 1m # the kubelet's tries take real time; no timer ends this on a healthy node
+deadline: 1m # no timer ends this on a healthy node
 expect:
   - {outcome: stuck}
 explain:

@@ -79,7 +79,7 @@ func parse(args []string) (options, error) {
 	flags := pflag.NewFlagSet("wedge-remedy", pflag.ContinueOnError)
 	flags.Usage = func() {}
 	flags.StringVar(&o.kubeconfig, "kubeconfig", "", "for use outside a pod")
-	flags.DurationVar(&o.delay, "delay", 0, "real time to wait before acting")
+	flags.DurationVar(&o.delay, "delay", 0, "how long to wait before acting")
 	flags.StringVar(&o.health, "health", "", "host:port at which to serve /readyz")
 	flags.StringVar(&o.node, "node", "", "the node that "+scrubDisks+" runs on")
 	flags.StringVar(&o.csiAddress, "csi-address", "/run/csi/socket", "the driver's socket, for "+noUnpinProvisioner)

@@ -55,24 +55,62 @@ func gaugesOf(ctx context.Context) []Gauge {
 	return gauges
 }
 
+// A Sleep returns nil when so much of some clock's time has passed, or an error when the context ends.
+type Sleep func(context.Context, time.Duration) error
+
+type sleepKey struct{}
+
+// OnClock has each wait under the context measured by another clock than the host's.
+func OnClock(ctx context.Context, sleep Sleep) context.Context {
+	return context.WithValue(ctx, sleepKey{}, sleep)
+}
+
+// SleepOf is the clock of a context.
+func SleepOf(ctx context.Context) Sleep {
+	if sleep, ok := ctx.Value(sleepKey{}).(Sleep); ok {
+		return sleep
+	}
+	return func(ctx context.Context, d time.Duration) error {
+		select {
+		case <-ctx.Done():
+		case <-time.After(d):
+		}
+		return ctx.Err()
+	}
+}
+
 // Within returns a context that ends, with a cause that says so, once limit has passed without progress.
 func Within(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
-	if len(gaugesOf(ctx)) == 0 || limit < readings {
-		return context.WithTimeoutCause(ctx, limit, timeoutError(fmt.Sprintf("gave up after %s", limit)))
+	plain, late := len(gaugesOf(ctx)) == 0 || limit < readings, timeoutError(fmt.Sprintf("gave up after %s", limit))
+	if plain && ctx.Value(sleepKey{}) == nil {
+		return context.WithTimeoutCause(ctx, limit, late)
 	}
 	ctx, giveUp := context.WithCancelCause(ctx)
-	go func() { giveUp(watch(ctx, limit)) }()
+	go func() {
+		if !plain {
+			giveUp(watch(ctx, limit))
+		} else if SleepOf(ctx)(ctx, limit) == nil {
+			giveUp(late)
+		}
+	}()
 	return ctx, func() { giveUp(nil) }
 }
 
 func watch(ctx context.Context, limit time.Duration) error {
 	gauges, period := gaugesOf(ctx), limit/readings
 	highest := make([]int, len(gauges))
-	ticker := time.NewTicker(period)
-	defer ticker.Stop()
+	ticks := make(chan struct{}, 1)
+	go func() {
+		for SleepOf(ctx)(ctx, period) == nil {
+			select {
+			case ticks <- struct{}{}:
+			default:
+			}
+		}
+	}()
 	for look, idle := 1, 0; look <= readings*maxExtension; look++ {
 		select {
-		case <-ticker.C:
+		case <-ticks:
 		case <-ctx.Done():
 			return nil
 		}

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/kubewedge/wedge/internal/base/patience"
 )
 
 const (
@@ -26,8 +28,8 @@ type Spec struct {
 	Env []string
 	// Output takes both of its streams.
 	Output io.Writer
-	// Sleep is the pause before a restart. The default is in real time.
-	Sleep func(context.Context, time.Duration) error
+	// Sleep, if set, is the clock for the pause before a restart.
+	Sleep patience.Sleep
 }
 
 // A Process is a program that is started again whenever it exits.
@@ -42,10 +44,10 @@ type Process struct {
 
 // Start returns once the program runs. It does so until [Process.Stop].
 func Start(spec Spec) (*Process, error) {
-	if spec.Sleep == nil {
-		spec.Sleep = sleep
-	}
 	ctx, stop := context.WithCancel(context.Background())
+	if spec.Sleep != nil {
+		ctx = patience.OnClock(ctx, spec.Sleep)
+	}
 	wait, err := launch(ctx, spec)
 	if err != nil {
 		stop()
@@ -62,21 +64,13 @@ func (p *Process) supervise(ctx context.Context, spec Spec, wait func() error) {
 		p.exits, p.lastExit = p.exits+1, ended
 		p.mu.Unlock()
 		_, _ = fmt.Fprintf(spec.Output, "wedge: the program ended: %v\n", ended)
-		if spec.Sleep(ctx, restartDelay) != nil {
+		if patience.SleepOf(ctx)(ctx, restartDelay) != nil {
 			return
 		}
 		if wait, ended = launch(ctx, spec); ended == nil {
 			ended = wait()
 		}
 	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-	return ctx.Err()
 }
 
 // Exits counts the times that the program has ended by itself, and says how it last did.

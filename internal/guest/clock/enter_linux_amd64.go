@@ -59,7 +59,9 @@ func enter(file string, command []string) error {
 		_ = unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
 	}
 	listener, err := reportExecs()
-	if err != nil {
+	if errors.Is(err, unix.EBUSY) {
+		return errors.New("the faster clock needs seccomp's notifications, which this container or WSL already listens to")
+	} else if err != nil {
 		return fmt.Errorf("the faster clock needs seccomp's notifications (Linux 5.9), which are denied here: %w", err)
 	}
 	// While this process has the listener too, an exec would wait for ever on a keeper that has died.

@@ -29,6 +29,9 @@ func probe() error {
 // trial does: it starts a program on a clock, lets it run, advances the clock,
 // and learns from the program whether its time moved.
 func Available() error {
+	if _, err := os.ReadFile("/proc/self/io"); err != nil {
+		return fmt.Errorf("the faster clock needs a kernel that counts each process's writes: %w", err)
+	}
 	dir, err := os.MkdirTemp("", "wedge-")
 	if err != nil {
 		return err

@@ -41,7 +41,7 @@ func joinAfterExec(thread int, library vdso) error {
 	var signal unix.Signal
 	switch event := status >> 16; event {
 	case unix.PTRACE_EVENT_EXEC:
-		if t.isGo() {
+		if t.canJoin() {
 			err = t.patch(library)
 		}
 	case 0:
@@ -65,14 +65,21 @@ func (t *tracee) wait() (status unix.WaitStatus, err error) {
 	return status, err
 }
 
-// isGo only looks for the build information. debug/buildinfo cannot read that of conda-forge's API server.
-func (t *tracee) isGo() bool {
+// timedWaits show that a program has C code which hands the kernel deadlines. It would oversleep them by the offset.
+var timedWaits = []string{"pthread_cond_timedwait", "pthread_cond_clockwait", "sem_timedwait", "sem_clockwait"}
+
+// canJoin only looks for Go's build information. debug/buildinfo cannot read that of conda-forge's API server.
+func (t *tracee) canJoin() bool {
 	program, err := elf.Open(fmt.Sprintf("/proc/%d/exe", t.pid))
 	if err != nil {
 		return false
 	}
 	defer program.Close()
-	return program.Class == elf.ELFCLASS64 && program.Section(".go.buildinfo") != nil
+	if program.Class != elf.ELFCLASS64 || program.Section(".go.buildinfo") == nil {
+		return false
+	}
+	imports, _ := program.DynamicSymbols() // A static program has none.
+	return !slices.ContainsFunc(imports, func(s elf.Symbol) bool { return slices.Contains(timedWaits, s.Name) })
 }
 
 // patch has the program map the offset, and makes the stub its clock_gettime.

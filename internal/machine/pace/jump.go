@@ -37,6 +37,7 @@ func (p *Pacer) plan(v *history.View, now, limit time.Duration) jump {
 	if quiet := now - p.lastChange.At; quiet < calm {
 		next.stride = min(max(shortestStride, quiet/2), mediumStride)
 	}
+	next.stride = min(next.stride, shortestProbePeriod(v))
 	if p.clock == nil || now >= next.limit || p.realTime.Load() > 0 || awaitsWedge(v) ||
 		slices.ContainsFunc(p.skipOnlyIf, func(ok func(time.Duration) bool) bool { return !ok(now) }) {
 		return jump{}
@@ -44,8 +45,32 @@ func (p *Pacer) plan(v *history.View, now, limit time.Duration) jump {
 	return next
 }
 
-// awaitsWedge reports whether a pod is healthy but for a write, which wedge may still be connecting to hear of.
+// shortestProbePeriod bounds a stride, since a kubelet counts failed probes, and would make only one in each.
+func shortestProbePeriod(v *history.View) time.Duration {
+	shortest := longestStride
+	for _, pod := range v.Pods {
+		if pod.Spec.NodeName == "" || v.Machines[pod.Spec.NodeName].Off() {
+			continue
+		}
+		for _, c := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
+			for _, probe := range []*corev1.Probe{c.StartupProbe, c.LivenessProbe, c.ReadinessProbe} {
+				if probe != nil && probe.PeriodSeconds > 0 {
+					shortest = min(shortest, time.Duration(probe.PeriodSeconds)*time.Second)
+				}
+			}
+		}
+	}
+	return shortest
+}
+
+// awaitsWedge reports whether a pod is healthy but for a write, which wedge may still be connecting to hear of, or
+// an app is being given time to find its records.
 func awaitsWedge(v *history.View) bool {
+	for _, app := range v.Apps {
+		if app.Missing() && len(app.Replicas) > 0 {
+			return true
+		}
+	}
 	for _, pod := range v.Pods {
 		running := pod.Status.Phase == corev1.PodSucceeded || history.Ready(pod) && pod.DeletionTimestamp == nil
 		if running && v.Live(pod.Spec.NodeName) && v.AwaitsFirstWrite(pod) {

@@ -21,8 +21,10 @@ const (
 type Owner struct {
 	// Name is for people, such as "pod default/db-0".
 	Name string
-	// Component is set if it is under test, and Reactive if its author says that it has no timers that matter.
-	Component, Reactive bool
+	// Component names the one under test that it is part of, if any.
+	Component string
+	// Reactive is its author's word that it has no timers that matter.
+	Reactive bool
 }
 
 // Identify finds the owner of a process.
@@ -34,8 +36,8 @@ type outsiders struct {
 	since    map[int]time.Time
 	// skipped is set once the cluster's time is no longer theirs.
 	skipped bool
-	// forGood is set once a component has shown that it needs the two to agree, even after a restart.
-	forGood bool
+	// forGood names a component that has shown that it needs the two to agree, even after a restart.
+	forGood string
 	// reason names the first that held the clock for long.
 	reason string
 }
@@ -53,18 +55,20 @@ func (o *outsiders) allow(running []infra.Outsider, changedAt time.Time) (rate i
 		if rate = 1; !owner.Reactive && time.Since(since[process.PID]) >= lasting {
 			const why = "%s in %s could not join the faster clock, as only Go programs can, so time was real while it ran"
 			o.reason = cmp.Or(o.reason, fmt.Sprintf(why, process.Program, owner.Name))
-			o.forGood = o.forGood || owner.Component && !o.skipped
+			if !o.skipped {
+				o.forGood = cmp.Or(o.forGood, owner.Component)
+			}
 		}
 	}
-	if o.since = since; o.forGood {
+	if o.since = since; o.forGood != "" {
 		return 1
 	}
 	return rate
 }
 
-// RealTime names a program that has kept the clock from skipping, or returns "".
-func (p *Pacer) RealTime() string {
+// RealTime names a program that has kept the clock from skipping, if any, and the component for which it never has.
+func (p *Pacer) RealTime() (reason, component string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.outsiders.reason
+	return p.outsiders.reason, p.outsiders.forGood
 }

@@ -1,7 +1,9 @@
 package pace
 
 import (
+	"context"
 	"io"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -11,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/base/patience"
 	"github.com/kubewedge/wedge/internal/model/history"
 	"github.com/kubewedge/wedge/internal/model/state"
 )
@@ -73,10 +76,10 @@ func TestOnlyWaitingIsSkipped(t *testing.T) {
 		"a server":             {to: time.Hour, want: wait, named: true},
 		"one that only reacts": {owner: Owner{Reactive: true}, to: time.Hour, want: reaction + wait/reactiveRate},
 		"a component that is not Go, and is down for a while": {
-			owner: Owner{Component: true}, to: 20 * time.Second, want: wait, named: true,
+			owner: Owner{Component: "remedy"}, to: 20 * time.Second, want: wait, named: true,
 		},
 		"a tool that a component starts later": {
-			owner: Owner{Component: true}, from: time.Second, to: 21 * time.Second, want: 20*time.Second + wait/rate, named: true,
+			owner: Owner{Component: "remedy"}, from: time.Second, to: 21 * time.Second, want: 20*time.Second + wait/rate, named: true,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -87,7 +90,8 @@ func TestOnlyWaitingIsSkipped(t *testing.T) {
 					defer f.InRealTime()()
 				}
 				f.Expect(f.wait(wait)).To(BeNumerically("~", c.want, time.Second))
-				f.Expect(f.RealTime() != "").To(Equal(c.named), f.RealTime())
+				reason, _ := f.RealTime()
+				f.Expect(reason != "").To(Equal(c.named), reason)
 			})
 		})
 	}
@@ -137,14 +141,28 @@ func TestASleeperWakesOnTime(t *testing.T) {
 	})
 }
 
-func TestQuietIsWaitedForInClusterTimeButNeverLongInRealTime(t *testing.T) {
-	never := func(*history.View) bool { return false }
-	for outsiderUntil, want := range map[time.Duration]time.Duration{0: 5 * time.Minute, time.Hour: longestSilence} {
+func TestAWaitGivesUpAtTheSameClusterTimeWhetherItSkipsOrNot(t *testing.T) {
+	for _, outsiderUntil := range []time.Duration{0, time.Hour} {
 		synctest.Test(t, func(t *testing.T) {
 			f := newFixture(t, Owner{})
 			f.to = outsiderUntil
-			f.Expect(f.UntilQuiet(t.Context(), 5*time.Minute, never)).To(Succeed())
-			f.Expect(f.history.Now()).To(BeNumerically("~", want, longestStride))
+			ctx, cancel := patience.Within(patience.OnClock(t.Context(), f.history.Sleep), 2*time.Minute)
+			defer cancel()
+			f.Expect(f.Await(ctx, func(*history.View) string { return "never" })).To(MatchError(context.DeadlineExceeded))
+			f.Expect(f.history.Now()).To(BeNumerically("~", 2*time.Minute, realTick))
+
+			f.Expect(f.UntilQuiet(t.Context(), 5*time.Minute, func(*history.View) bool { return false })).To(Succeed())
+			f.Expect(f.history.Now()).To(BeNumerically("~", 7*time.Minute, longestStride))
 		})
 	}
+}
+
+func TestNoStrideIsLongerThanAProbesPeriod(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f, probed := newFixture(t, Owner{}), corev1.Container{StartupProbe: &corev1.Probe{PeriodSeconds: 2}}
+		pod := &corev1.Pod{Spec: corev1.PodSpec{NodeName: "a-1", Containers: []corev1.Container{probed}}}
+		f.history.Append(history.Record{Object: &history.Change{Object: pod}})
+		f.wait(2 * calm)
+		f.Expect(slices.Max(f.jumps)).To(And(BeNumerically("<=", 2*time.Second), BeNumerically(">", time.Second)))
+	})
 }

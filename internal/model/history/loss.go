@@ -38,7 +38,7 @@ func shows(reads []*Record, o *owed) bool {
 
 // compare takes a new read of one store into account.
 func (a *App) compare(read *store, r Record, v *View) {
-	reads, now := a.reads(), r.HostTime()
+	reads, now := a.reads(), r.Wall.Round(0)
 	loss := Loss{Read: r}
 	for _, s := range a.sortedStores() {
 		witnesses := a.witnesses(s, reads, v)
@@ -73,7 +73,7 @@ func (a *App) compare(read *store, r Record, v *View) {
 }
 
 func (o *owed) confirmedBy(read *Record) bool {
-	return read.HostTime().Sub(o.missed) >= lo.Ternary(read.Write.Found.last() > o.record, lag, LongestLag)
+	return read.Wall.Round(0).Sub(o.missed) >= lo.Ternary(read.Write.Found.last() > o.record, lag, LongestLag)
 }
 
 // witnesses are the reads that must all lack one of a store's records for it to be lost: its own, and those of

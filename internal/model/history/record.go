@@ -41,8 +41,8 @@ type Record struct {
 	Abort      *Abort             `json:"abort,omitempty"`
 }
 
-// HostTime is read as a stored history has it, so that judging again gives the same answer.
-func (r *Record) HostTime() time.Time { return r.Wall.Round(0).Add(-r.Ahead) }
+// HostTime is when the record was made, by the host's own clock.
+func (r *Record) HostTime() time.Time { return r.Wall.Add(-r.Ahead) }
 
 // A Phase is a part of a trial; its record marks the beginning.
 type Phase string

@@ -38,7 +38,7 @@ func (r *Recorder) Sleep(ctx context.Context, d time.Duration) error {
 	return r.SleepUnless(ctx, d, nil)
 }
 
-// SleepUnless is Sleep, but also ends when woken is closed.
+// SleepUnless is Sleep, but also ends when woken can be read.
 func (r *Recorder) SleepUnless(ctx context.Context, d time.Duration, woken <-chan struct{}) error {
 	r.mu.Lock()
 	a := &alarm{r.now() + d, time.NewTimer(d)}

@@ -37,7 +37,7 @@ type owed struct {
 	wall        time.Time
 	// seen is set once a read has shown it, and readBack once one has after a disturbance.
 	seen, readBack bool
-	// missed is when reads began to lack it, in the host's time, since an app's own timers may be real.
+	// missed is when reads began to lack it, by the time of day, which is read as a stored history has it.
 	missed time.Time
 }
 
@@ -81,7 +81,7 @@ func (a *App) owed() iter.Seq2[*owed, *store] {
 }
 
 func (s *store) owe(r Record) {
-	s.owed = append(s.owed, &owed{record: r.Write.Record, seq: r.Seq, at: r.At, wall: r.HostTime()})
+	s.owed = append(s.owed, &owed{record: r.Write.Record, seq: r.Seq, at: r.At, wall: r.Wall.Round(0)})
 }
 
 // gone reports whether the store was a pod that can never be read again.

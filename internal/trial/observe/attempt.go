@@ -15,6 +15,7 @@ import (
 	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/kubewedge/wedge/internal/base/patience"
 	"github.com/kubewedge/wedge/internal/kube"
 	"github.com/kubewedge/wedge/internal/model/history"
 	"github.com/kubewedge/wedge/internal/model/redact"
@@ -52,11 +53,13 @@ func (w *writer) attempt(ctx context.Context, pod *corev1.Pod, record int) {
 		w.history.Append(history.Record{Write: attempt})
 		return
 	}
-	running, cancel := context.WithTimeout(ctx, commandTimeout)
+	running, cancel := patience.Within(patience.OnClock(ctx, w.history.Sleep), commandTimeout)
 	defer cancel()
 	output, err := w.exec(running, pod, command)
 	if ctx.Err() != nil && err != nil {
 		return
+	} else if err != nil {
+		err = cmp.Or(context.Cause(running), err)
 	}
 	if attempt.Ended, attempt.Error = ending(output, err); record == 0 && attempt.Ended == history.Done {
 		attempt.Found = recordsIn(output.Stdout, firstRecord+1, firstRecord+int(recordsMade.Load()))

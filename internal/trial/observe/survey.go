@@ -64,7 +64,7 @@ type surveyor struct {
 	polling atomic.Bool
 	// lookedAt is the cluster time at which the latest whole look began.
 	lookedAt    atomic.Int64
-	disksListed atomic.Pointer[time.Time]
+	disksListed atomic.Pointer[time.Duration]
 }
 
 func (s *surveyor) can(reads condition.Reads) error {
@@ -150,7 +150,7 @@ func (s *surveyor) look(ctx context.Context, watches func(context.Context) error
 			return err
 		}
 	}
-	if last := s.disksListed.Load(); s.reads.Disks && (last == nil || time.Since(*last) > diskPeriod) {
+	if last := s.disksListed.Load(); s.reads.Disks && (last == nil || began-*last > diskPeriod) {
 		if err := s.surveyDisks(ctx); err != nil {
 			return err
 		}
@@ -160,7 +160,7 @@ func (s *surveyor) look(ctx context.Context, watches func(context.Context) error
 }
 
 func (s *surveyor) surveyDisks(ctx context.Context) error {
-	s.disksListed.Store(new(time.Now()))
+	s.disksListed.Store(new(s.History.Now()))
 	disks, err := s.backend.List(ctx)
 	if err != nil && !errors.Is(err, errors.ErrUnsupported) {
 		s.disksListed.Store(nil)

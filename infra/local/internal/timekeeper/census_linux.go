@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,7 +29,11 @@ const censusLasts = time.Second
 type census struct {
 	file string
 	// init is the first process of the outermost machine.
-	init      int
+	init int
+	// underTest names a program of the machines that is its own owner, and onHost is set once one has joined from the host.
+	underTest string
+	onHost    bool
+
 	members   map[int]*process
 	strangers map[int]bool
 	taken     time.Time
@@ -71,16 +76,14 @@ func (c *census) find(pid int) *process {
 	p := &process{pid: pid}
 	switch parent := p.parent(); {
 	case pid == c.init:
-	case parent == os.Getpid():
-		// A child that is yet to exec has no mark, so none is written off.
+	case parent != 0 && c.find(parent) != nil:
+		p.owner = c.members[parent].owner
+	default:
 		if p.owner = c.ownerOf(p); p.owner == "" {
+			// A child of this process has no mark until its exec.
+			c.strangers[pid] = parent != os.Getpid()
 			return nil
 		}
-	case parent == 0 || c.find(parent) == nil:
-		c.strangers[pid] = parent == 0 || c.strangers[parent]
-		return nil
-	default:
-		p.owner = c.members[parent].owner
 	}
 	p.program = p.programID()
 	c.classify(p)
@@ -88,7 +91,11 @@ func (c *census) find(pid int) *process {
 	return p
 }
 
+// ownerOf also finds a daemon that has lost its parent.
 func (c *census) ownerOf(p *process) string {
+	if !c.onHost {
+		return ""
+	}
 	for variable := range strings.SplitSeq(string(p.read("environ")), "\x00") {
 		if owner, marked := strings.CutPrefix(variable, c.mark()); marked {
 			return owner
@@ -105,6 +112,9 @@ func (c *census) classify(p *process) {
 	for _, match := range nodeCgroup.FindAllStringSubmatch(string(p.read("cgroup")), -1) {
 		p.machine, p.pod = match[1], cmp.Or(p.pod, match[2])
 	}
+	if p.pod == "" && p.name == c.underTest {
+		p.owner = p.name
+	}
 	p.joined = p.hasJoined()
 	p.servesDNS = p.name == protocol.AgentProgram && bytes.Contains(p.read("cmdline"), []byte("\x00dns\x00"))
 	switch {
@@ -117,10 +127,8 @@ func (c *census) classify(p *process) {
 		p.kind = outside
 	case p.name == protocol.AgentProgram || p.pod+p.owner == "" && p.name != protocol.DiskProgram:
 		p.kind = ticking
-	case showsTimers(p):
-		p.kind = exact
 	default:
-		p.kind = outside
+		p.kind, p.controller = kindOfGo(p.path("exe"))
 	}
 }
 
@@ -128,10 +136,15 @@ func (p *process) hasJoined() bool {
 	return bytes.Contains(p.read("maps"), []byte("/"+clock.FileName+"\n"))
 }
 
-// showsTimers is true since Go 1.14, whose runtime waits for its next timer in epoll.
-func showsTimers(p *process) bool {
-	built, err := buildinfo.ReadFile(p.path("exe"))
-	return err != nil || !version.IsValid(built.GoVersion) || version.Compare(built.GoVersion, "go1.14") >= 0
+func kindOfGo(program string) (_ kind, controller bool) {
+	built, err := buildinfo.ReadFile(program)
+	switch {
+	case err != nil:
+		return exact, false
+	case version.IsValid(built.GoVersion) && version.Compare(built.GoVersion, "go1.14") < 0:
+		return outside, false // Its runtime does not wait for timers in epoll, where they can be seen.
+	}
+	return exact, slices.ContainsFunc(built.Deps, func(m *debug.Module) bool { return m.Path == "k8s.io/client-go" })
 }
 
 // mayProbe reports whether a kubelet has a pod that is not wedge's own.

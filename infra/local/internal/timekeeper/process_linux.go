@@ -26,9 +26,10 @@ const (
 )
 
 type process struct {
-	pid    int
-	kind   kind
-	joined bool
+	pid  int
+	kind kind
+	// joined is set if it is on the clock, and controller if it is built on client-go.
+	joined, controller, servesDNS bool
 	// name is its program's, and program tells that file from others.
 	name    string
 	program fileID
@@ -40,7 +41,6 @@ type process struct {
 	lively bool
 	// talking is for how much longer a call to or from it may be in flight, in skipped time.
 	talking       time.Duration
-	servesDNS     bool
 	io            *os.File
 	writes, reads counter
 
@@ -159,7 +159,8 @@ func (p *process) awaitsChild() bool {
 	if p.listThreads(); len(p.threads) != 1 || p.threads[0].atWork() {
 		return false
 	}
-	return slices.Contains([]int{unix.SYS_WAIT4, unix.SYS_WAITID, unix.SYS_RT_SIGSUSPEND}, p.threads[0].call)
+	waits := slices.Contains([]int{unix.SYS_WAIT4, unix.SYS_WAITID, unix.SYS_RT_SIGSUSPEND}, p.threads[0].call)
+	return waits && len(p.read("timers")) == 0 // as `timeout` has one
 }
 
 // longestSleep is the timeout with which a Go program waits for its next timer.

@@ -8,12 +8,16 @@ import (
 	"sync"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/kubewedge/wedge/internal/guest/clock"
 )
 
 const (
-	// finest is the shortest jump that is worth a look at every thread.
-	finest = 50 * time.Millisecond
+	// finest is as near as a timer is known.
+	finest = 2 * time.Millisecond
+	// margin is how far before a timer a long jump ends. A controller's timers may also be that late.
+	margin = 50 * time.Millisecond
 	// longestNeglect is how far jumps to the timers of pods may go before the rest of the cluster is woken too.
 	longestNeglect = time.Second
 )
@@ -53,8 +57,18 @@ func (k *Timekeeper) Watch(init int) {
 	k.census.init = init
 }
 
+// UnderTest gives the program of that name, in the control plane's machine, the care that components get.
+func (k *Timekeeper) UnderTest(program string) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.census.underTest = program
+}
+
 // Join implements [infra.Clock].
 func (k *Timekeeper) Join(owner string, command []string) (joining, env []string) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.census.onHost = true
 	return clock.Enter(k.launcher, k.file, command...), []string{k.census.mark() + owner}
 }
 
@@ -90,9 +104,9 @@ func (k *Timekeeper) nextTimer() time.Duration {
 		}
 		// No such sleep began before the last jump.
 		due := p.longestSleep() - min(time.Since(k.woken), time.Hour)
-		if p.talking <= 0 {
-			// Nobody has just asked it anything. Its timer is most likely a ticker, and may be a little late.
-			due = max(due, longestNeglect)
+		if p.controller {
+			// Each of its work queues ticks twice a second. Unless it is in a call, that is most likely the timer.
+			due = max(due, lo.Ternary(p.talking > 0, margin, longestNeglect))
 		}
 		first = min(first, due)
 	}
@@ -102,11 +116,11 @@ func (k *Timekeeper) nextTimer() time.Duration {
 // plan says how far to jump, and whether to wake the processes whose timers may be late.
 func plan(most, nextTimer, neglect time.Duration) (by time.Duration, wakeAll bool) {
 	switch {
-	case nextTimer >= most+finest:
+	case nextTimer >= most+margin:
 		return most, true
 	case nextTimer > longestNeglect:
 		// Stopping short lets the timeouts that end earlier fire first.
-		return min(most, nextTimer-finest), true
+		return min(most, nextTimer-margin), true
 	}
 	by = min(most, max(nextTimer, finest))
 	return by, neglect+by >= min(most, longestNeglect)

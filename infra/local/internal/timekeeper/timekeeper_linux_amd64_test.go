@@ -126,6 +126,15 @@ func TestOutsidersAreNamedButNotAShellThatWaitsForThem(t *testing.T) {
 	}).Should(ConsistOf(And(HaveField("Program", MatchRegexp("cat|coreutils")), HaveField("Owner", "remedy"))))
 }
 
+func TestOneThatWaitsForAChildAndForATimerIsAnOutsider(t *testing.T) {
+	f := join(t, "/bin/sh", "-c", `exec timeout --foreground 1h "$0"`, os.Args[0])
+	f.order("sleep 0s")
+	f.Eventually(func() []infra.Outsider {
+		idle, outsiders := f.Idle()
+		return lo.Ternary(idle, outsiders, nil)
+	}).Should(HaveLen(1))
+}
+
 func TestOtherProcessesOfTheHostDoNotCount(t *testing.T) {
 	f := join(t, os.Args[0])
 	busy := exec.CommandContext(t.Context(), "/bin/sh", "-c", "while :; do :; done")
@@ -148,7 +157,7 @@ func TestPlan(t *testing.T) {
 		"one that outlasts its timeout":     {most: 4000 * ms, nextTimer: 1200 * ms, by: 1150 * ms, wakeAll: true},
 		"a ticker that neglects the others": {most: 4000 * ms, nextTimer: 500 * ms, neglect: 500 * ms, by: 500 * ms, wakeAll: true},
 		"a timer that is overdue":           {most: 4000 * ms, nextTimer: -time.Hour, by: finest},
-		"a limit":                           {most: 10 * ms, nextTimer: 0, by: 10 * ms, wakeAll: true},
+		"a limit":                           {most: 10 * ms, nextTimer: 20 * ms, by: 10 * ms, wakeAll: true},
 	} {
 		if by, wakeAll := plan(c.most, c.nextTimer, c.neglect); by != c.by || wakeAll != c.wakeAll {
 			t.Errorf("%s: got %v and %t, want %v and %t", name, by, wakeAll, c.by, c.wakeAll)
