@@ -39,7 +39,7 @@ var _ = Describe("The clock", func() {
 			It("waits for a shell script", func(ctx SpecContext) {
 				result := e2e.Start(ctx, at, load("testdata/timers/script.yaml")).Observe(ctx)
 				Expect(result).To(pass)
-				Expect(strings.Contains(result.RealTime, "in pod default/script")).To(Equal(rate != 1), result.RealTime)
+				Expect(strings.Contains(result.RealTime, "in pod wedge/script")).To(Equal(rate != 1), result.RealTime)
 			})
 		})
 	}
