@@ -27,6 +27,10 @@ func (s *Testbed) RecordNewMachines() {
 
 // Node finds the node that a scenario calls GROUP-N.
 func (s *Testbed) Node(name string) (infra.Node, error) {
+	// A step may have waited for the Node of an instance whose launch has yet to end.
+	if s.Cloud() != nil {
+		s.RecordNewMachines()
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	seen := map[string]int{}
