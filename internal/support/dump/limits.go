@@ -90,7 +90,7 @@ func LimitMemory() (undo func()) {
 	if debug.SetMemoryLimit(-1) != math.MaxInt64 {
 		return func() {}
 	}
-	limit, percent := debug.SetMemoryLimit(850<<20), debug.SetGCPercent(70)
+	limit, percent := debug.SetMemoryLimit(780<<20), debug.SetGCPercent(70)
 	return func() {
 		debug.SetMemoryLimit(limit)
 		debug.SetGCPercent(percent)
