@@ -18,8 +18,8 @@ const (
 	deadline = 16 * time.Minute
 	// grace is ample for a healthy cluster to make, move or delete a volume.
 	grace = 3 * time.Minute
-	// settle lets a backoff end, or a slow component act, before the search for leaks.
-	settle = 2 * time.Minute
+	// settle lets a slow component act, or a backoff end, before the search for leaks.
+	settle = time.Minute
 )
 
 // family is that of every scenario that the search makes.
@@ -75,6 +75,10 @@ func (s Subject) base(t Trial, prefix string) *scenarios.Scenario {
 		// A move leaves a node cordoned, so with a lost one too the pod needs a third.
 		Nodes:   []scenarios.NodeGroup{{Zone: "a", Count: lo.Ternary(moves && t.has(LoseNode), 3, 2)}},
 		Symptom: "!settled", Health: "settled", Grace: grace, Settle: settle, Deadline: deadline,
+	}
+	// A caller that has failed for minutes waits as long again.
+	if t.has(Hold) || slices.ContainsFunc(t.Faults, Fault.inCloud) {
+		scenario.Settle += hang
 	}
 	if moves || t.has(LoseNode) {
 		scenario.Requires.Driver = []scenarios.Trait{scenarios.Attaches}
