@@ -44,7 +44,7 @@ func (s *Search) examine(ctx context.Context, t *planned) error {
 			return err
 		}
 	}
-	if s.result.Trials = int(s.ended.Load()); s.Progress != nil {
+	if s.Progress != nil {
 		s.Progress(&s.result)
 	}
 	return nil

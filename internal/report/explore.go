@@ -18,11 +18,11 @@ func Exploration(w io.Writer, r *results.Results, found *explore.Result) error {
 	return writeLines(w, terminal(all...))
 }
 
-// Progress is a line about a search that is under way.
-func Progress(found *explore.Result, left string) string {
+// Progress says how a search stands that is under way.
+func Progress(found *explore.Result) string {
 	landed, fitting := found.Covered("")
-	return fmt.Sprintf("%s so far, %s: %s, %d of stock behaviour, %d of %d faults covered.",
-		count(found.Trials, "trial"), left, count(len(found.Findings), "finding"), len(found.Stock), landed, fitting)
+	return fmt.Sprintf("%s, %d of stock behaviour, %d of %d faults covered",
+		count(len(found.Findings), "finding"), len(found.Stock), landed, fitting)
 }
 
 func explorationSummary(found *explore.Result) string {

@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/kubewedge/wedge/internal/kube/kubeversion"
+	"github.com/kubewedge/wedge/internal/outcome/results"
 )
 
 // A Budget is what a search may spend. It has one of the two.
@@ -52,4 +54,35 @@ func (b Budget) share(shard shardFlag) (int, error) {
 		return (b.Trials + shard.of - shard.index) / shard.of, nil
 	}
 	return b.Trials, nil
+}
+
+// spending follows a budget. It is safe for concurrent use.
+type spending struct {
+	Budget
+	began time.Time
+
+	mu     sync.Mutex
+	trials int
+	// standing is what the search has found so far, in words.
+	standing string
+}
+
+func (s *spending) expired() bool { return s.For > 0 && time.Since(s.began) > s.For }
+
+func (s *spending) note(standing string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.standing = standing
+}
+
+// oneMore counts a trial, and returns a line of progress.
+func (s *spending) oneMore() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.trials++
+	left := fmt.Sprint(s.Trials - s.trials)
+	if s.For > 0 {
+		left = results.Duration(max(0, s.For-time.Since(s.began)).Seconds())
+	}
+	return fmt.Sprintf("Trial %d has ended, with %s left. Before it: %s.", s.trials, left, s.standing)
 }

@@ -48,20 +48,16 @@ func (r *Run) Explore(ctx context.Context, budget Budget) (extras report.Extras,
 		r.results.Shard = &results.Shard{Index: r.shard.index, Of: r.shard.of, Plan: fmt.Sprintf("%x", digest[:8])}
 	}
 
-	end := time.Now().Add(budget.For)
-	search.Parallel = p.room
-	search.Expired = func() bool { return budget.For > 0 && time.Now().After(end) }
+	spent := &spending{Budget: Budget{search.Trials, budget.For}, began: time.Now(), standing: "no fault yet"}
+	search.Parallel, search.Expired = p.room, spent.expired
 	search.Run = func(ctx context.Context, j explore.Job) (results.Trial, iter.Seq2[history.Record, error], error) {
 		result, err := r.runOnce(ctx, p, template.asked(j))
+		if err == nil {
+			r.display.Printf("%s", spent.oneMore())
+		}
 		return result, history.Read(filepath.Join(r.dir.Path, result.Dir, history.FileName)), err
 	}
-	search.Progress = func(found *explore.Result) {
-		left := fmt.Sprint(search.Trials-found.Trials, " left")
-		if budget.For > 0 {
-			left = results.Duration(max(0, time.Until(end).Seconds())) + " left"
-		}
-		r.display.Printf("%s", report.Progress(found, left))
-	}
+	search.Progress = func(found *explore.Result) { spent.note(report.Progress(found)) }
 	// A finding is written at once, so that nothing can lose it.
 	search.Found = func(list explore.List, f *explore.Finding) error {
 		err := f.Write(r.dir.Path, list)
@@ -124,7 +120,7 @@ func (r *Run) prepareSearch(ctx context.Context, subject explore.Subject, templa
 	if err := r.fit(p, r.entries(slices.Repeat([]job{first}, explore.MostAtOnce), p.noClock)); err != nil {
 		return nil, err
 	}
-	r.display.Printf("That is a volume's life with no fault. The search follows, with up to %d trials at once.", p.room)
+	r.display.Printf("That is a volume's life with no fault. The search follows, with up to %d at once.", p.room)
 	return p, exit.NoAnswer.With(new(explore.Result).WriteFiles(r.dir.Path))
 }
 
