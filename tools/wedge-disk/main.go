@@ -22,6 +22,7 @@ import (
 
 	"github.com/kubewedge/wedge/internal/guest/disk/backend"
 	"github.com/kubewedge/wedge/internal/guest/disk/filesystem"
+	"github.com/kubewedge/wedge/internal/guest/disk/sidecar"
 	"github.com/kubewedge/wedge/internal/protocol"
 )
 
@@ -30,6 +31,7 @@ const usage = `usage: wedge-disk COMMAND
   hub         run the backend, the CSI controller service and the stand-in for EC2
   attacher    run the attacher
   node        run the CSI node service and register it with the kubelet
+  sidecar     run the attacher, registrar or liveness-probe of any CSI driver
 
 and, on the hub:
   ready       wait until the backend serves
@@ -73,6 +75,8 @@ func run(ctx context.Context, args []string) error {
 		return attach(ctx, args)
 	case name == "node":
 		return node(ctx, args)
+	case name == protocol.SidecarCommand:
+		return sidecar.Run(ctx, args)
 	case len(args) > 0:
 		return errors.New(usage)
 	case name == "ready":

@@ -1,13 +1,12 @@
 // Package attacher turns VolumeAttachments into calls of the CSI controller
-// service. It stands in for external-attacher with its default flags, and must
-// be no kinder: a failure that it shrugged off would be hidden from every trial.
+// service. It stands in for external-attacher, and must be no kinder: a
+// failure that it shrugged off would be hidden from every trial.
 package attacher
 
 import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/container-storage-interface/spec/lib/go/csi"
 	"github.com/samber/lo"
@@ -23,25 +22,13 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"github.com/kubewedge/wedge/internal/guest/reconcile"
+	"github.com/kubewedge/wedge/internal/protocol"
 )
-
-// finalizer keeps an attachment until its disk is detached, and a volume until
-// its attachments have gone.
-const finalizer = "external-attacher/disk-wedge-dev"
-
-// These are the defaults of external-attacher's flags.
-const (
-	callTimeout     = 15 * time.Second
-	resync          = 10 * time.Minute
-	writesPerSecond = 5
-	writeBurst      = 10
-)
-
-var limits = reconcile.Limits{FirstRetry: time.Second, SlowestRetry: 5 * time.Minute, Workers: 10}
 
 type volumeAttachment = storagev1.VolumeAttachment
 
 type attacher struct {
+	Options
 	client kubernetes.Interface
 	driver csi.ControllerClient
 	// writes leaves reads alone, since external-attacher makes those from its caches.
@@ -50,22 +37,28 @@ type attacher struct {
 	volumes     cache.SharedInformer
 }
 
-// Run works until the context ends.
+// Run serves wedge's own driver until the context ends.
 func Run(ctx context.Context, client kubernetes.Interface, driver csi.ControllerClient) error {
+	return Defaults(protocol.DiskDriverName).Run(ctx, client, driver)
+}
+
+// Run works until the context ends.
+func (o Options) Run(ctx context.Context, client kubernetes.Interface, driver csi.ControllerClient) error {
 	a := &attacher{
+		Options:     o,
 		client:      client,
 		driver:      driver,
-		writes:      flowcontrol.NewTokenBucketRateLimiter(writesPerSecond, writeBurst),
-		attachments: storageinformers.NewVolumeAttachmentInformer(client, resync, nil),
-		volumes:     coreinformers.NewPersistentVolumeInformer(client, resync, nil),
+		writes:      flowcontrol.NewTokenBucketRateLimiter(float32(o.WritesPerSecond), o.WriteBurst),
+		attachments: storageinformers.NewVolumeAttachmentInformer(client, o.Resync, nil),
+		volumes:     coreinformers.NewPersistentVolumeInformer(client, o.Resync, nil),
 	}
 	attachments := reconcile.On(a.attachments, (*volumeAttachment).GetName)
 	attachments.Matters = needsRetry
 	volumes := reconcile.On(a.volumes, (*corev1.PersistentVolume).GetName)
 	volumeUsers := reconcile.On(a.attachments, volumeName)
 	return reconcile.Run(ctx, 0, func() {},
-		reconcile.Controller{Reconcile: a.syncAttachment, Limits: limits, Watches: []reconcile.Watch{attachments}},
-		reconcile.Controller{Reconcile: a.releaseVolume, Limits: limits, Watches: []reconcile.Watch{volumes, volumeUsers}})
+		reconcile.Controller{Reconcile: a.syncAttachment, Limits: o.Limits, Watches: []reconcile.Watch{attachments}},
+		reconcile.Controller{Reconcile: a.releaseVolume, Limits: o.Limits, Watches: []reconcile.Watch{volumes, volumeUsers}})
 }
 
 // needsRetry is true of a resync, and of every change but the attacher's own
@@ -83,12 +76,12 @@ func withoutErrors(attachment *volumeAttachment) volumeAttachment {
 	return bare
 }
 
-func addFinalizer(object *metav1.ObjectMeta) (added bool) {
-	if slices.Contains(object.Finalizers, finalizer) {
-		return false
-	}
-	object.Finalizers = append(object.Finalizers, finalizer)
-	return true
+func (a *attacher) holds(object metav1.Object) bool {
+	return slices.Contains(object.GetFinalizers(), a.finalizer())
+}
+
+func (a *attacher) can(capability csi.ControllerServiceCapability_RPC_Type) bool {
+	return slices.Contains(a.Capabilities, capability)
 }
 
 func volumeName(attachment *volumeAttachment) string {
@@ -98,6 +91,9 @@ func volumeName(attachment *volumeAttachment) string {
 // volumeOf is the only way from an attachment to its disk, so an attachment
 // whose volume has gone can never be detached.
 func (a *attacher) volumeOf(ctx context.Context, attachment *volumeAttachment) (*corev1.PersistentVolume, error) {
+	if inline := attachment.Spec.Source.InlineVolumeSpec; inline != nil && inline.CSI != nil {
+		return &corev1.PersistentVolume{Spec: *inline}, nil
+	}
 	volume, err := a.client.CoreV1().PersistentVolumes().Get(ctx, volumeName(attachment), metav1.GetOptions{})
 	if err == nil && volume.Spec.CSI == nil {
 		return nil, fmt.Errorf("PersistentVolume %q is not a CSI volume", volume.Name)
@@ -113,8 +109,8 @@ func (a *attacher) holdVolume(ctx context.Context, attachment *volumeAttachment)
 			return err
 		case volume.DeletionTimestamp != nil:
 			return fmt.Errorf("PersistentVolume %q is marked for deletion", volume.Name)
-		case addFinalizer(&volume.ObjectMeta):
-			return a.updateVolume(ctx, volume)
+		case volume.Name != "" && !a.holds(volume):
+			return a.setFinalizers(ctx, volume, append(volume.Finalizers, a.finalizer()))
 		}
 		return nil
 	})
@@ -124,7 +120,7 @@ func (a *attacher) holdVolume(ctx context.Context, attachment *volumeAttachment)
 // releaseVolume lets a deleted volume go once no attachment names it.
 func (a *attacher) releaseVolume(ctx context.Context, name string) error {
 	volume, found := reconcile.Lookup[*corev1.PersistentVolume](a.volumes, name)
-	if !found || volume.DeletionTimestamp == nil || !slices.Contains(volume.Finalizers, finalizer) {
+	if !found || volume.DeletionTimestamp == nil || !a.holds(volume) {
 		return nil
 	}
 	for _, attachment := range reconcile.Cached[*volumeAttachment](a.attachments) {
@@ -132,15 +128,9 @@ func (a *attacher) releaseVolume(ctx context.Context, name string) error {
 			return nil
 		}
 	}
-	volume = volume.DeepCopy()
-	volume.Finalizers = lo.Without(volume.Finalizers, finalizer)
-	return reconcile.IgnoreNotFound(a.updateVolume(ctx, volume))
+	return reconcile.IgnoreNotFound(a.setFinalizers(ctx, volume, lo.Without(volume.Finalizers, a.finalizer())))
 }
 
-func (a *attacher) updateVolume(ctx context.Context, volume *corev1.PersistentVolume) error {
-	if err := a.writes.Wait(ctx); err != nil {
-		return err
-	}
-	_, err := a.client.CoreV1().PersistentVolumes().Update(ctx, volume, metav1.UpdateOptions{})
-	return err
+func (a *attacher) setFinalizers(ctx context.Context, volume *corev1.PersistentVolume, all []string) error {
+	return patch(ctx, a, a.client.CoreV1().PersistentVolumes(), volume, func(v *corev1.PersistentVolume) { v.Finalizers = all })
 }

@@ -4,8 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"strings"
 
+	"github.com/container-storage-interface/spec/lib/go/csi"
 	"github.com/samber/lo"
 	"google.golang.org/grpc/status"
 	storagev1 "k8s.io/api/storage/v1"
@@ -15,7 +16,6 @@ import (
 	"k8s.io/client-go/util/retry"
 
 	"github.com/kubewedge/wedge/internal/guest/reconcile"
-	"github.com/kubewedge/wedge/internal/protocol"
 )
 
 func (a *attacher) api() storageclient.VolumeAttachmentInterface {
@@ -30,7 +30,7 @@ func (a *attacher) syncAttachment(ctx context.Context, name string) error {
 		return reconcile.ErrGone
 	case err != nil:
 		return err
-	case attachment.Spec.Attacher != protocol.DiskDriverName:
+	case attachment.Spec.Attacher != a.Driver:
 		return nil
 	case attachment.DeletionTimestamp != nil:
 		return a.detach(ctx, attachment)
@@ -41,48 +41,57 @@ func (a *attacher) syncAttachment(ctx context.Context, name string) error {
 }
 
 func (a *attacher) attach(ctx context.Context, attachment *volumeAttachment) error {
-	failure := a.publish(ctx, attachment)
-	return errors.Join(failure, a.change(ctx, attachment, a.api().UpdateStatus, func(latest *volumeAttachment) {
+	published, failure := a.publish(ctx, attachment)
+	return errors.Join(failure, a.change(ctx, attachment, func(latest *volumeAttachment) {
 		latest.Status.Attached, latest.Status.AttachError = failure == nil, attachError(failure)
-	}))
+		latest.Status.AttachmentMetadata = published.GetPublishContext()
+	}, "status"))
 }
 
 // publish sets the attachment's finalizer only once nothing but the call can
 // fail. From then on, whatever happens must end in a detach.
-func (a *attacher) publish(ctx context.Context, attachment *volumeAttachment) error {
+func (a *attacher) publish(
+	ctx context.Context, attachment *volumeAttachment,
+) (*csi.ControllerPublishVolumeResponse, error) {
+	// A driver that attaches nothing has its attachments marked as done.
+	if !a.can(csi.ControllerServiceCapability_RPC_PUBLISH_UNPUBLISH_VOLUME) {
+		return nil, nil
+	}
 	volume, err := a.holdVolume(ctx, attachment)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	request, err := a.publishRequest(ctx, volume, attachment.Spec.NodeName)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if addFinalizer(&attachment.ObjectMeta) || attachment.Annotations[annotationNodeID] != request.GetNodeId() {
-		metav1.SetMetaDataAnnotation(&attachment.ObjectMeta, annotationNodeID, request.GetNodeId())
-		if err := a.write(ctx, attachment, a.api().Update); err != nil {
-			return fmt.Errorf("could not save VolumeAttachment: %w", err)
+	if !a.holds(attachment) || attachment.Annotations[annotationNodeID] != request.GetNodeId() {
+		err := patch(ctx, a, a.api(), attachment, func(held *volumeAttachment) {
+			held.Finalizers = lo.Uniq(append(held.Finalizers, a.finalizer()))
+			metav1.SetMetaDataAnnotation(&held.ObjectMeta, annotationNodeID, request.GetNodeId())
+		})
+		if err != nil {
+			return nil, fmt.Errorf("could not save VolumeAttachment: %w", err)
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	ctx, cancel := context.WithTimeout(ctx, a.Timeout)
 	defer cancel()
-	_, err = a.driver.ControllerPublishVolume(ctx, request)
-	return err
+	return a.driver.ControllerPublishVolume(ctx, request)
 }
 
 func (a *attacher) detach(ctx context.Context, attachment *volumeAttachment) error {
-	if !slices.Contains(attachment.Finalizers, finalizer) {
+	if !a.holds(attachment) {
 		return nil
 	}
 	failure := a.unpublish(ctx, attachment)
-	err := a.change(ctx, attachment, a.api().UpdateStatus, func(latest *volumeAttachment) {
+	err := a.change(ctx, attachment, func(latest *volumeAttachment) {
 		latest.Status.Attached, latest.Status.DetachError = latest.Status.Attached && failure != nil, volumeError(failure)
-	})
+	}, "status")
 	if err := errors.Join(failure, err); err != nil {
 		return err
 	}
-	return a.change(ctx, attachment, a.api().Update, func(latest *volumeAttachment) {
-		latest.Finalizers = lo.Without(latest.Finalizers, finalizer)
+	return a.change(ctx, attachment, func(latest *volumeAttachment) {
+		latest.Finalizers = lo.Without(latest.Finalizers, a.finalizer())
 	})
 }
 
@@ -92,31 +101,20 @@ func (a *attacher) unpublish(ctx context.Context, attachment *volumeAttachment) 
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	ctx, cancel := context.WithTimeout(ctx, a.Timeout)
 	defer cancel()
 	_, err = a.driver.ControllerUnpublishVolume(ctx, request)
 	return err
 }
 
-type updateFunc func(context.Context, *volumeAttachment, metav1.UpdateOptions) (*volumeAttachment, error)
-
-func (a *attacher) write(ctx context.Context, attachment *volumeAttachment, update updateFunc) error {
-	if err := a.writes.Wait(ctx); err != nil {
-		return err
-	}
-	_, err := update(ctx, attachment, metav1.UpdateOptions{})
-	return err
-}
-
 // change edits the latest version of an attachment, but not a successor of the same name.
-func (a *attacher) change(ctx context.Context, attachment *volumeAttachment, update updateFunc, edit func(*volumeAttachment)) error {
+func (a *attacher) change(ctx context.Context, attachment *volumeAttachment, edit func(*volumeAttachment), part ...string) error {
 	return reconcile.IgnoreNotFound(retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		latest, err := a.api().Get(ctx, attachment.Name, metav1.GetOptions{})
 		if err != nil || latest.UID != attachment.UID {
 			return err
 		}
-		edit(latest)
-		return a.write(ctx, latest, update)
+		return patch(ctx, a, a.api(), latest, edit, part...)
 	}))
 }
 
@@ -134,5 +132,6 @@ func volumeError(err error) *storagev1.VolumeError {
 		return nil
 	}
 	// The API server refuses a message of more than 1024 bytes.
-	return &storagev1.VolumeError{Time: metav1.Now(), Message: fmt.Sprintf("%.250s", err)}
+	message := err.Error()
+	return &storagev1.VolumeError{Time: metav1.Now(), Message: strings.ToValidUTF8(message[:min(len(message), 1024)], "")}
 }

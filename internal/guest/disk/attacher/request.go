@@ -1,6 +1,7 @@
 package attacher
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,8 +11,6 @@ import (
 	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/kubewedge/wedge/internal/protocol"
 )
 
 // annotationNodeID lets a detach go ahead after the node's CSINode has gone.
@@ -20,7 +19,7 @@ const annotationNodeID = "csi.alpha.kubernetes.io/node-id"
 func (a *attacher) publishRequest(
 	ctx context.Context, volume *corev1.PersistentVolume, node string,
 ) (*csi.ControllerPublishVolumeRequest, error) {
-	mode, err := accessMode(volume.Spec.AccessModes)
+	capability, err := a.capability(volume.Spec)
 	if err != nil {
 		return nil, err
 	}
@@ -34,9 +33,22 @@ func (a *attacher) publishRequest(
 	}
 	return &csi.ControllerPublishVolumeRequest{
 		VolumeId: volume.Spec.CSI.VolumeHandle, NodeId: nodeID, Secrets: secrets,
-		// The driver asks no more of a capability here.
-		VolumeCapability: &csi.VolumeCapability{AccessMode: &csi.VolumeCapability_AccessMode{Mode: mode}},
+		VolumeCapability: capability, VolumeContext: volume.Spec.CSI.VolumeAttributes,
+		Readonly: volume.Spec.CSI.ReadOnly && a.can(csi.ControllerServiceCapability_RPC_PUBLISH_READONLY),
 	}, nil
+}
+
+func (a *attacher) capability(volume corev1.PersistentVolumeSpec) (*csi.VolumeCapability, error) {
+	mode, err := a.accessMode(volume.AccessModes)
+	capability := &csi.VolumeCapability{AccessMode: &csi.VolumeCapability_AccessMode{Mode: mode}}
+	if lo.FromPtr(volume.VolumeMode) == corev1.PersistentVolumeBlock {
+		capability.AccessType = &csi.VolumeCapability_Block{Block: &csi.VolumeCapability_BlockVolume{}}
+	} else {
+		capability.AccessType = &csi.VolumeCapability_Mount{Mount: &csi.VolumeCapability_MountVolume{
+			FsType: cmp.Or(volume.CSI.FSType, a.DefaultFSType), MountFlags: volume.MountOptions,
+		}}
+	}
+	return capability, err
 }
 
 func (a *attacher) unpublishRequest(ctx context.Context, attachment *volumeAttachment) (*csi.ControllerUnpublishVolumeRequest, error) {
@@ -64,14 +76,14 @@ func (a *attacher) nodeID(ctx context.Context, node string) (string, error) {
 		return "", err
 	}
 	for _, driver := range csiNode.Spec.Drivers {
-		if driver.Name == protocol.DiskDriverName {
+		if driver.Name == a.Driver {
 			return driver.NodeID, nil
 		}
 	}
-	return "", fmt.Errorf("CSINode %s does not contain driver %s", node, protocol.DiskDriverName)
+	return "", fmt.Errorf("CSINode %s does not contain driver %s", node, a.Driver)
 }
 
-// secretsOf fails for a Secret that has gone, though this driver would not read it.
+// secretsOf fails for a Secret that has gone, whether or not the driver would read it.
 func (a *attacher) secretsOf(ctx context.Context, volume *corev1.PersistentVolume) (map[string]string, error) {
 	ref := volume.Spec.CSI.ControllerPublishSecretRef
 	if ref == nil {
@@ -85,10 +97,14 @@ func (a *attacher) secretsOf(ctx context.Context, volume *corev1.PersistentVolum
 }
 
 // accessMode finds the one CSI mode that covers all of a volume's.
-func accessMode(modes []corev1.PersistentVolumeAccessMode) (csi.VolumeCapability_AccessMode_Mode, error) {
-	switch {
+func (a *attacher) accessMode(modes []corev1.PersistentVolumeAccessMode) (csi.VolumeCapability_AccessMode_Mode, error) {
+	switch countsWriters := a.can(csi.ControllerServiceCapability_RPC_SINGLE_NODE_MULTI_WRITER); {
 	case slices.Contains(modes, corev1.ReadWriteMany):
 		return csi.VolumeCapability_AccessMode_MULTI_NODE_MULTI_WRITER, nil
+	case countsWriters && slices.Contains(modes, corev1.ReadWriteOncePod):
+		return csi.VolumeCapability_AccessMode_SINGLE_NODE_SINGLE_WRITER, nil
+	case countsWriters && !slices.Contains(modes, corev1.ReadOnlyMany):
+		return csi.VolumeCapability_AccessMode_SINGLE_NODE_MULTI_WRITER, nil
 	case !slices.Contains(modes, corev1.ReadOnlyMany):
 		return csi.VolumeCapability_AccessMode_SINGLE_NODE_WRITER, nil
 	case !slices.Contains(modes, corev1.ReadWriteOnce):

@@ -2,15 +2,19 @@ package attacher
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/container-storage-interface/spec/lib/go/csi"
+	jsonpatch "github.com/evanphx/json-patch/v5"
 	. "github.com/onsi/gomega"
+	"github.com/samber/lo"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/status"
 	corev1 "k8s.io/api/core/v1"
@@ -23,12 +27,15 @@ import (
 	"github.com/kubewedge/wedge/internal/protocol"
 )
 
+const finalizer = "external-attacher/disk-wedge-dev"
+
 // A world is one attachment with its volume and CSINode, and a driver, on a simulated clock.
 type world struct {
 	*WithT
-	t      *testing.T
-	client *fake.Clientset
-	driver *fakeDriver
+	t       *testing.T
+	client  *fake.Clientset
+	driver  *fakeDriver
+	options Options
 	// A test edits these before it calls start. One that it sets to nil does not exist.
 	attachment *storagev1.VolumeAttachment
 	volume     *corev1.PersistentVolume
@@ -38,6 +45,7 @@ type world struct {
 func simulate(t *testing.T, test func(*world)) {
 	synctest.Test(t, func(t *testing.T) {
 		w := &world{WithT: NewWithT(t), t: t, driver: &fakeDriver{began: time.Now()}}
+		w.options = Defaults(protocol.DiskDriverName)
 		w.volume = &corev1.PersistentVolume{ObjectMeta: metav1.ObjectMeta{Name: "pv"}}
 		w.volume.Spec.CSI = &corev1.CSIPersistentVolumeSource{VolumeHandle: "disk"}
 		w.attachment = &storagev1.VolumeAttachment{ObjectMeta: metav1.ObjectMeta{Name: "va"}}
@@ -70,7 +78,13 @@ func (w *world) start(objects ...runtime.Object) {
 		action.(clienttesting.UpdateAction).GetObject().(metav1.Object).SetResourceVersion(strconv.Itoa(version))
 		return false, nil, nil
 	})
-	go func() { w.Expect(Run(w.t.Context(), w.client, w.driver)).To(Succeed()) }()
+	w.client.PrependReactor("patch", "*", func(action clienttesting.Action) (bool, runtime.Object, error) {
+		version++
+		patch := action.(clienttesting.PatchActionImpl)
+		patch.Patch = lo.Must(jsonpatch.MergeMergePatches(patch.Patch, fmt.Appendf(nil, `{"metadata":{"resourceVersion":"%d"}}`, version)))
+		return clienttesting.ObjectReaction(w.client.Tracker())(patch)
+	})
+	go func() { w.Expect(w.options.Run(w.t.Context(), w.client, w.driver)).To(Succeed()) }()
 	w.pass(100 * time.Millisecond)
 }
 
@@ -91,6 +105,9 @@ type fakeDriver struct {
 	csi.ControllerClient
 	began time.Time
 	hangs bool
+	// publishContext is what it answers an attach with, and published is the last such request.
+	publishContext map[string]string
+	published      atomic.Pointer[csi.ControllerPublishVolumeRequest]
 
 	mu      sync.Mutex
 	err     error
@@ -99,7 +116,8 @@ type fakeDriver struct {
 }
 
 func (d *fakeDriver) ControllerPublishVolume(ctx context.Context, r *csi.ControllerPublishVolumeRequest, _ ...grpc.CallOption) (*csi.ControllerPublishVolumeResponse, error) {
-	return &csi.ControllerPublishVolumeResponse{}, d.answer(ctx, "attach "+r.GetVolumeId()+" "+r.GetNodeId())
+	d.published.Store(r)
+	return &csi.ControllerPublishVolumeResponse{PublishContext: d.publishContext}, d.answer(ctx, "attach "+r.GetVolumeId()+" "+r.GetNodeId())
 }
 
 func (d *fakeDriver) ControllerUnpublishVolume(ctx context.Context, r *csi.ControllerUnpublishVolumeRequest, _ ...grpc.CallOption) (*csi.ControllerUnpublishVolumeResponse, error) {

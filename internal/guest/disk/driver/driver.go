@@ -5,6 +5,7 @@ package driver
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"net"
 
@@ -12,8 +13,8 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
-	registration "k8s.io/kubelet/pkg/apis/pluginregistration/v1"
 
+	"github.com/kubewedge/wedge/internal/guest/disk/registrar"
 	"github.com/kubewedge/wedge/internal/protocol"
 )
 
@@ -62,56 +63,15 @@ func errMissing(fields string) error {
 	return status.Errorf(codes.InvalidArgument, "the request needs %s", fields)
 }
 
-// Register tells the kubelet of the node service at socket, as
-// node-driver-registrar does, until the context ends. Most kubelets try each
-// socket in their registry only once, so after a refusal it listens anew.
+// Register tells the kubelet of the node service at socket, until the context ends. After a refusal it listens anew.
 func Register(ctx context.Context, socket string, listenInRegistry func() (net.Listener, error)) error {
-	r := &registrar{socket: socket, refused: make(chan struct{}, 1)}
-	server := grpc.NewServer()
-	registration.RegisterRegistrationServer(server, r)
-	defer server.Stop()
 	for {
 		listener, err := listenInRegistry()
 		if err != nil {
 			return err
 		}
-		ended := make(chan error, 1)
-		go func() { ended <- server.Serve(listener) }()
-		select {
-		case <-r.refused:
-			listener.Close()
-		case <-ctx.Done():
-			return listener.Close()
-		case err := <-ended:
+		if err := registrar.Serve(ctx, listener, protocol.DiskDriverName, socket); !errors.Is(err, registrar.ErrRefused) {
 			return err
 		}
 	}
-}
-
-type registrar struct {
-	registration.UnimplementedRegistrationServer
-	socket  string
-	refused chan struct{}
-}
-
-func (r *registrar) GetInfo(context.Context, *registration.InfoRequest) (*registration.PluginInfo, error) {
-	return &registration.PluginInfo{
-		Type:              registration.CSIPlugin,
-		Name:              protocol.DiskDriverName,
-		Endpoint:          r.socket,
-		SupportedVersions: []string{"1.0.0"},
-	}, nil
-}
-
-func (r *registrar) NotifyRegistrationStatus(
-	_ context.Context, s *registration.RegistrationStatus,
-) (*registration.RegistrationStatusResponse, error) {
-	slog.Info("the kubelet answered", "registered", s.GetPluginRegistered(), "error", s.GetError())
-	if !s.GetPluginRegistered() {
-		select {
-		case r.refused <- struct{}{}:
-		default:
-		}
-	}
-	return &registration.RegistrationStatusResponse{}, nil
 }
