@@ -8,6 +8,8 @@ type Requirements struct {
 	Kubernetes string `yaml:"kubernetes,omitempty"`
 	// Driver lists what the storage driver must be like.
 	Driver []Trait `yaml:"driver,omitempty"`
+	// With names components that must be installed. A built-in one that was not given is added, at its pinned version.
+	With []string `yaml:"with,omitempty"`
 	// RealTime is the reason why the clock must not be sped up, if there is one.
 	RealTime string `yaml:"realTime,omitempty"`
 }

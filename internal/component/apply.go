@@ -62,7 +62,7 @@ func (in *Installation) foresee(ctx context.Context, own stage) error {
 		if err != nil {
 			return err
 		}
-		chart, err := in.component.Helm.Render(ctx, in.cache, in.component.release(in.namespace()), version)
+		chart, err := in.component.renderChart(ctx, in.cache, in.namespace(), version)
 		if err != nil {
 			return err
 		}
@@ -95,6 +95,10 @@ func (in *Installation) prepareBatch(ctx context.Context, batch stage) (stage, e
 // installChart applies the late objects as soon as the chart's own exist.
 func (in *Installation) installChart(ctx context.Context, late stage) error {
 	c, created, done := in.component, make(chan struct{}), make(chan error, 1)
+	chart, err := c.chart(ctx, in.cache)
+	if err != nil {
+		return err
+	}
 	target := helm.Target{
 		Config: in.config, Timeout: cmp.Or(c.Ready.Timeout, helmTimeout), Adapt: in.prepareChartBatch,
 		Create: in.create, MayChange: in.mayChange, Created: sync.OnceFunc(func() { close(created) }),
@@ -102,7 +106,7 @@ func (in *Installation) installChart(ctx context.Context, late stage) error {
 	installing, stop := context.WithCancel(context.WithoutCancel(ctx))
 	in.stopChart = stop
 	go func() {
-		done <- c.Helm.Install(installing, in.cache, c.release(in.namespace()), target)
+		done <- chart.Install(installing, in.cache, c.release(in.namespace()), target)
 		target.Created()
 	}()
 	select {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/kubewedge/wedge/internal/component/helm"
 	"github.com/kubewedge/wedge/internal/component/images"
+	"github.com/kubewedge/wedge/internal/component/upstream"
 	"github.com/kubewedge/wedge/internal/kube/kubeversion"
 	"github.com/kubewedge/wedge/scenarios"
 )
@@ -52,6 +53,8 @@ type Component struct {
 	Settings *Settings `yaml:"settings,omitempty"`
 	// Addon is a version of one of the provider's managed add-ons.
 	Addon *Addon `yaml:"addon,omitempty"`
+	// Cloud gives the cluster a stand-in for EC2, which the component's pods call in place of AWS.
+	Cloud *Cloud `yaml:"cloud,omitempty"`
 
 	// Images says where images come from. Any that pods name and this does not
 	// come from their registry.
@@ -82,7 +85,9 @@ type Component struct {
 	Source string   `yaml:"-"`
 	Set    []string `yaml:"-"`
 
-	builtin bool
+	// builtin is the name of a built-in component, and upstream is set if that has versions.
+	builtin  string
+	upstream *upstream.Release
 	// workload is set if this is the user's app, and was read from a Workload file.
 	workload *Workload
 }

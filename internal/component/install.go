@@ -112,8 +112,11 @@ func (c *Component) checkAbilities(cluster infra.Cluster) error {
 	_, hasControlPlane := cluster.(infra.ControlPlaneHost)
 	_, hasAddons := cluster.(machine.Addons)
 	sole, mayBeAlone := cluster.(infra.SoleTenant)
+	_, hasEC2 := cluster.(machine.EC2Host)
 	var lack string
 	switch {
+	case c.Cloud != nil && !hasEC2:
+		lack = "it calls the stand-in for EC2, which only the provider local has"
 	case c.Destructive && isTenant:
 		lack = "it is destructive, and this cluster outlives the trial"
 	case c.ClusterWide && isTenant && (!mayBeAlone || !sole.Alone()):

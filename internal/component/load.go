@@ -2,7 +2,6 @@ package component
 
 import (
 	"cmp"
-	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,15 +11,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/samber/lo"
-
 	"github.com/kubewedge/wedge/internal/base/fsutil"
 	"github.com/kubewedge/wedge/internal/base/suggest"
 	"github.com/kubewedge/wedge/internal/base/yamlfile"
 	"github.com/kubewedge/wedge/internal/model/redact"
 )
 
-// Load reads a built-in component, a file, or a folder with a component.yaml.
+// Load reads a built-in component, as NAME or NAME@VERSION, a file, or a folder with a component.yaml.
 // Each of set is KEY=VALUE, for a parameter or a chart value. It starts nothing.
 func Load(nameOrFile string, set []string) (*Component, error) {
 	all, err := LoadAll([]string{nameOrFile}, set)
@@ -41,7 +38,11 @@ func LoadAll(namesOrFiles, set []string) ([]*Component, error) {
 // The app is nil if no file is named.
 func LoadWithApp(namesOrFiles []string, workload string, set []string) (with []*Component, app *Component, err error) {
 	for _, name := range namesOrFiles {
-		with = append(with, &Component{Kind: Kind, Source: name, builtin: slices.Contains(builtinNames(), name)})
+		c, err := named(name)
+		if err != nil {
+			return nil, nil, err
+		}
+		with = append(with, c)
 	}
 	all := slices.Clone(with)
 	if workload != "" {
@@ -51,7 +52,7 @@ func LoadWithApp(namesOrFiles []string, workload string, set []string) (with []*
 	if err := loadEach(all, set); err != nil {
 		return nil, nil, err
 	}
-	return with, app, nil
+	return inOrder(with), app, nil
 }
 
 func loadEach(all []*Component, set []string) (err error) {
@@ -100,8 +101,8 @@ func (c *Component) read() ([]yamlfile.Document, error) {
 	// Where a folder is given, the file is component.yaml or workload.yaml.
 	file, noun := c.Source, strings.ToLower(c.Kind)
 	fileName := noun + ".yaml"
-	if c.builtin {
-		file = path.Join("builtin", c.Source, fileName)
+	if c.builtin != "" {
+		file = path.Join("builtin", c.builtin, fileName)
 		data, _ := builtinFiles.ReadFile(file) // a missing one is reported as empty
 		return yamlfile.Parse(file, data)
 	}
@@ -113,8 +114,9 @@ func (c *Component) read() ([]yamlfile.Document, error) {
 		}
 	}
 	documents, err := yamlfile.Read(file)
-	if errors.Is(err, fs.ErrNotExist) && c.Kind == Kind && !strings.ContainsAny(file, `./\`) {
-		return nil, suggest.Unknown("component", file, builtinNames())
+	name, _, _ := strings.Cut(file, "@")
+	if errors.Is(err, fs.ErrNotExist) && c.Kind == Kind && !strings.ContainsAny(name, `./\`) {
+		return nil, suggest.Unknown("component", name, builtinNames())
 	}
 	if err == nil {
 		c.Source, err = filepath.Abs(file)
@@ -132,6 +134,8 @@ func checkTogether(all []*Component) error {
 				return fmt.Errorf("two components are named %s: %s and %s", a.Name, a.Source, b.Source)
 			case a.Storage != nil && b.Storage != nil:
 				return fmt.Errorf("%s and %s both bring a storage class, and a trial uses one", a.Name, b.Name)
+			case a.isCloudController() && b.isCloudController():
+				return fmt.Errorf("%s and %s are both the cloud controller", a.Name, b.Name)
 			case a.Provisioner != nil && b.Provisioner != nil:
 				return fmt.Errorf("%s and %s both replace the provisioner", a.Name, b.Name)
 			}
@@ -144,16 +148,3 @@ func checkTogether(all []*Component) error {
 func (c *Component) dir() string { return filepath.Dir(c.Source) }
 
 func (c *Component) path(name string) string { return fsutil.Resolve(c.dir(), name) }
-
-//go:embed builtin
-var builtinFiles embed.FS
-
-// Builtin returns the reference remedies and the known-bad ones, by name.
-func Builtin() []*Component {
-	return lo.Map(builtinNames(), func(name string, _ int) *Component { return lo.Must(Load(name, nil)) })
-}
-
-func builtinNames() []string {
-	folders, _ := builtinFiles.ReadDir("builtin")
-	return lo.Map(folders, func(folder fs.DirEntry, _ int) string { return folder.Name() })
-}

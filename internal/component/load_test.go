@@ -3,6 +3,7 @@ package component
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -172,10 +173,15 @@ promises:
 	g.Expect(promised).To(BeFalse())
 }
 
+// remedies are the built-in components that are wedge's own.
+func remedies() []*Component {
+	return slices.DeleteFunc(Builtin(), func(c *Component) bool { return c.Version() != "" })
+}
+
 func TestBuiltins(t *testing.T) {
 	g := NewWithT(t)
-	g.Expect(Builtin()).To(HaveLen(13))
-	for _, c := range Builtin() {
+	g.Expect(Builtin()).To(HaveLen(16))
+	for _, c := range remedies() {
 		g.Expect(c.Source).To(Equal(c.Name))
 		g.Expect(c.FastClock).To(BeTrue())
 		if c.Provisioner != nil {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/kubewedge/wedge/internal/base/suggest"
 	"github.com/kubewedge/wedge/internal/base/yamlfile"
+	"github.com/kubewedge/wedge/internal/protocol"
 )
 
 // applyOverride gives KEY=VALUE to the components that have such a parameter, or else to those with a chart.
@@ -76,6 +78,19 @@ func expand(text string, values map[string]string) string {
 	})
 }
 
+// placeholders are the parameters and, for a built-in component that has versions, what wedge knows of it and its cloud.
+func (c *Component) placeholders() map[string]string {
+	if c.upstream == nil {
+		return c.Parameters
+	}
+	return lo.Assign(c.Parameters, map[string]string{
+		"version": c.upstream.Version(), "cloud.cluster": protocol.CloudCluster, "cloud.region": protocol.CloudRegion,
+		"cloud.vpc": protocol.CloudVPC, "cloud.subnet": protocol.CloudSubnet(protocol.CloudZones[0]),
+		"cloud.image": protocol.CloudImage, "cloud.instanceProfile": protocol.CloudInstanceProfile,
+		"cloud.architecture": runtime.GOARCH,
+	})
+}
+
 // expandParameters works on decoded strings, so a value is never read as YAML.
 func (r *validator) expandParameters() {
 	yamlfile.Rewrite(r.Component, func(path, text string) string {
@@ -89,6 +104,6 @@ func (r *validator) expandParameters() {
 				r.report(path, suggest.Unknown("parameter", match[1], slices.Sorted(maps.Keys(r.Parameters))))
 			}
 		}
-		return expand(text, r.Parameters)
+		return expand(text, r.placeholders())
 	})
 }

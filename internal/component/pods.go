@@ -2,12 +2,9 @@ package component
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
-	"slices"
+	"strings"
 
-	"github.com/samber/lo"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
@@ -16,75 +13,8 @@ import (
 	"github.com/kubewedge/wedge/internal/base/yamlfile"
 	"github.com/kubewedge/wedge/internal/component/images"
 	"github.com/kubewedge/wedge/internal/kube/manifest"
+	"github.com/kubewedge/wedge/internal/protocol"
 )
-
-// imageEntry returns the entry of Images for an image, or else the default one.
-func (c *Component) imageEntry(image string) Image {
-	if exact, found := lo.Find(c.Images, func(entry Image) bool { return entry.Name == image }); found {
-		return exact
-	}
-	covers := func(entry Image) bool { return images.Matches(entry.Name, image) }
-	return lo.FindOrElse(c.Images, Image{Name: image}, covers)
-}
-
-// neededImages are those that pods name, and those that are listed for other uses.
-func (c *Component) neededImages(objects stage) ([]string, error) {
-	inPods, err := manifest.Images(objects)
-	if err != nil {
-		return nil, err
-	}
-	// A placeholder that is left names a listed image.
-	needed := slices.DeleteFunc(inPods, placeholder.MatchString)
-	for _, entry := range c.Images {
-		if !slices.ContainsFunc(needed, func(image string) bool { return c.imageEntry(image).Name == entry.Name }) {
-			needed = append(needed, entry.Name)
-		}
-	}
-	return needed, nil
-}
-
-// A delivery is how the nodes get an image.
-type delivery struct {
-	name string
-	// loaded is false where they pull it themselves.
-	loaded bool
-}
-
-// deliverImages may be called for each batch of a chart, and delivers each image once.
-func (in *Installation) deliverImages(ctx context.Context, objects stage) error {
-	c, store := in.component, in.component.store(in.cache)
-	if platform, ok := in.cluster.(infra.Platform); ok {
-		store.Arch = platform.Architecture()
-	}
-	needed, err := c.neededImages(slices.Concat(in.expected, objects))
-	if err != nil {
-		return err
-	}
-	loader, canLoad := in.cluster.(infra.ImageLoader)
-	for _, name := range needed {
-		if lo.HasKey(in.deliveries, name) {
-			continue
-		}
-		origin := c.imageEntry(name).Origin
-		if origin.InRegistry() && (in.isTenant() || !canLoad) {
-			in.deliveries[name] = delivery{name: cmp.Or(origin.Registry, name)}
-			continue
-		}
-		if !canLoad {
-			return fmt.Errorf("this provider cannot load the image %s, so push it to a registry: %w", name, errors.ErrUnsupported)
-		}
-		archive, err := store.Get(ctx, name, origin)
-		if err != nil {
-			return err
-		}
-		loadedAs, err := loader.LoadImage(ctx, archive.Path)
-		if err != nil {
-			return fmt.Errorf("loading the image %s: %w", name, err)
-		}
-		in.deliveries[name] = delivery{name: loadedAs, loaded: true}
-	}
-	return nil
-}
 
 // expandObjects replaces placeholders in the objects' strings.
 func expandObjects(objects stage, values map[string]string) {
@@ -105,8 +35,14 @@ func (in *Installation) adapt(object *unstructured.Unstructured) error {
 		}
 		for _, container := range manifest.Containers(&template.Spec) {
 			container.Args = append(container.Args, c.imageEntry(container.Image).Args...)
+			if c.Cloud != nil {
+				leadToCloud(container)
+			}
 			if delivered, ok := deliveries[container.Image]; ok {
 				container.Image = delivered.name
+				if delivered.Program != "" {
+					in.mountProgram(&template.Spec, container, delivered.Image)
+				}
 				if delivered.loaded {
 					container.ImagePullPolicy = corev1.PullIfNotPresent
 				}
@@ -119,6 +55,17 @@ func (in *Installation) adapt(object *unstructured.Unstructured) error {
 	}
 	expandObjects(stage{object}, names)
 	return err
+}
+
+// mountProgram relies on the provider local, whose nodes see this host's cache.
+func (in *Installation) mountProgram(pod *corev1.PodSpec, container *corev1.Container, image images.Image) {
+	file := &corev1.HostPathVolumeSource{
+		Path: protocol.CacheDir + strings.TrimPrefix(image.Program, in.cache.Dir), Type: new(corev1.HostPathFile),
+	}
+	name := fmt.Sprint("wedge-program-", len(pod.Volumes))
+	pod.Volumes = append(pod.Volumes, corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{HostPath: file}})
+	mount := corev1.VolumeMount{Name: name, MountPath: image.Command[0], ReadOnly: true}
+	container.Command, container.VolumeMounts = image.Command, append(container.VolumeMounts, mount)
 }
 
 // preferSystemNode does not insist, since a cluster may have no such node.

@@ -56,7 +56,7 @@ func (c *Component) prepare(ctx context.Context, store images.Store, versions []
 		return err
 	}
 	for _, name := range needed {
-		if _, err := store.Get(ctx, name, c.imageEntry(name).Origin); err != nil {
+		if _, err := c.image(ctx, store, name); err != nil {
 			return err
 		}
 	}
@@ -70,6 +70,7 @@ func (c *Component) store(cache *binaries.Cache) images.Store {
 
 // Configure adds what must be in place before the cluster starts.
 func (c *Component) Configure(ctx context.Context, cache *binaries.Cache, spec *infra.Spec) error {
+	c.askForCloud(spec)
 	return c.redactedError("configuring", errors.Join(c.addSettings(&spec.Settings), c.replaceProvisioner(ctx, cache, spec)))
 }
 

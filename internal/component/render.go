@@ -33,8 +33,18 @@ func (c *Component) render(ctx context.Context, cache *binaries.Cache, version k
 	if err != nil || c.Helm == nil {
 		return own, err
 	}
-	chart, err := c.Helm.Render(ctx, cache, c.release(c.Namespace), version)
+	chart, err := c.renderChart(ctx, cache, c.Namespace, version)
 	return append(chart, own...), err
+}
+
+func (c *Component) renderChart(
+	ctx context.Context, cache *binaries.Cache, namespace string, version kubeversion.Version,
+) (stage, error) {
+	chart, err := c.chart(ctx, cache)
+	if err != nil {
+		return nil, err
+	}
+	return chart.Render(ctx, cache, c.release(namespace), version)
 }
 
 func (c *Component) release(namespace string) helm.Release {
@@ -60,14 +70,14 @@ func (c *Component) ownObjects() (stage, error) {
 		}
 		own = append(own, objects...)
 	}
-	expandObjects(own, c.Parameters)
+	expandObjects(own, c.placeholders())
 	return own, nil
 }
 
 // readManifests reads a file, or the files directly in a folder.
 func (c *Component) readManifests(name string) (stage, error) {
-	if c.builtin {
-		data, err := builtinFiles.ReadFile(path.Join("builtin", c.Source, name))
+	if c.builtin != "" {
+		data, err := builtinFiles.ReadFile(path.Join("builtin", c.builtin, name))
 		if err != nil {
 			return nil, err
 		}

@@ -61,7 +61,7 @@ var parameterName = regexp.MustCompile(`^[A-Za-z][\w.-]*$`)
 func (r *validator) checkNames() {
 	r.requireLabel("name", r.Name)
 	// It would be held to the built-in's expectations, and be compared with its results.
-	r.require(r.builtin || r.workload != nil || !slices.Contains(builtinNames(), r.Name),
+	r.require(r.builtin != "" || r.workload != nil || !slices.Contains(builtinNames(), r.Name),
 		"name", "%s is a built-in component; choose another name", r.Name)
 	if r.Namespace != r.Name {
 		r.requireLabel("namespace", r.Namespace)
@@ -73,11 +73,12 @@ func (r *validator) checkNames() {
 }
 
 func (r *validator) checkContents() {
-	hasOthers := r.Program != nil || r.Provisioner != nil || r.Settings != nil || r.Addon != nil || r.Storage != nil
+	hasOthers := r.Program != nil || r.Provisioner != nil || r.Settings != nil || r.Addon != nil || r.Storage != nil ||
+		r.Cloud != nil
 	r.require(r.hasObjects() || hasOthers || r.workload != nil,
 		"name", "nothing is installed; give manifests, kustomize, helm, program, provisioner, settings, addon or storage")
 	for i, name := range r.Manifests {
-		if !r.builtin {
+		if r.builtin == "" {
 			_, err := r.readManifests(name)
 			r.report(fmt.Sprint("manifests.", i), err)
 		}
@@ -86,12 +87,13 @@ func (r *validator) checkContents() {
 		_, err := os.Stat(r.path(r.Kustomize))
 		r.report("kustomize", err)
 	}
-	if r.Helm != nil {
+	if r.Helm != nil && r.upstream == nil {
 		r.report("helm", r.Helm.Check(r.dir()))
 	}
 	if r.Program != nil {
 		r.require(len(r.Program.Command) > 0 && r.Program.Command[0] != "", "program.command", "name the program and its arguments")
 	}
+	r.require(r.Cloud == nil || r.Program == nil, "cloud", "only pods can reach the stand-in, and a program runs on this host")
 	if r.Addon != nil {
 		r.require(r.Addon.Name != "" && r.Addon.Version != "", "addon", "give its name and its version")
 	}

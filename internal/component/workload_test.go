@@ -102,7 +102,7 @@ func TestOnlyAComponentWithClaimsOfNoClassNeedsOne(t *testing.T) {
 		c := load(t, write(t, "name: mine\nmanifests: [a.yaml]", "a.yaml", manifests))
 		NewWithT(t).Expect(c.NeedsClass(t.Context(), nil, kubeversion.DefaultVersion)).To(Equal(want), manifests)
 	}
-	for _, c := range Builtin() {
+	for _, c := range remedies() {
 		NewWithT(t).Expect(c.NeedsClass(t.Context(), nil, kubeversion.DefaultVersion)).To(BeFalse(), c.Name)
 	}
 }

@@ -2,10 +2,14 @@ package trial
 
 import (
 	"context"
+	"strings"
+
+	"github.com/samber/lo"
 
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/component"
 	"github.com/kubewedge/wedge/internal/kube/kubeversion"
+	"github.com/kubewedge/wedge/internal/machine/testbed"
 	"github.com/kubewedge/wedge/internal/trial/workload"
 )
 
@@ -13,11 +17,21 @@ func (t *Trial) installOne(
 	ctx context.Context, c *component.Component, how component.Option,
 ) (*component.Installation, error) {
 	t.say("installing %s", c.Name)
-	return c.Install(t.patient(ctx), t.cache, t.cluster, t.logDir(), t.redactor, how)
+	if version := c.Version(); version != "" {
+		t.result.Versions = lo.Assign(t.result.Versions, map[string]string{c.Name: version})
+	}
+	installed, err := c.Install(t.patient(ctx), t.cache, t.cluster, t.logDir(), t.redactor, how)
+	if err == nil {
+		t.result.Images = append(t.result.Images, installed.Images()...)
+	}
+	return installed, err
 }
 
 // askForDisks adds the disk service for claims that the scenario does not know of: a component's, or more of the app's.
 func (t *Trial) askForDisks(ctx context.Context) error {
+	if missing := component.Missing(t.components, t.request.Scenario.Requires.With); len(missing) > 0 {
+		return testbed.Unsupported("it needs --with %s", strings.Join(missing, " --with "))
+	}
 	if t.spec.Disks != nil || t.request.StorageClass != "" {
 		return nil
 	}

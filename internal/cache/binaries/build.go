@@ -37,6 +37,8 @@ type moduleBuild struct {
 	siblings string
 	// symbols are variables for the linker to set.
 	symbols map[string]string
+	// flags are more of go build's.
+	flags []string
 }
 
 func buildKubernetes(v kubeversion.Version, arch string) source {
@@ -82,7 +84,9 @@ func (b moduleBuild) produce(ctx context.Context, out, work string) error {
 		flags = append(flags, "-X", symbol+"="+b.symbols[symbol])
 	}
 	for _, name := range slices.Sorted(maps.Keys(b.programs)) {
-		if err := goBuild(ctx, work, "mod", b.arch, b.programs[name], filepath.Join(out, name), flags...); err != nil {
+		file := filepath.Join(out, name)
+		err := goBuild(ctx, work, b.arch, b.programs[name], file, append([]string{"-mod=mod"}, b.flags...), flags...)
+		if err != nil {
 			return err
 		}
 	}
@@ -194,10 +198,14 @@ func startModule(dir string) error {
 
 // goBuild makes a static program. With -trimpath the result does not depend on
 // dir, and neither do the entries of Go's own cache.
-func goBuild(ctx context.Context, dir, mod, arch, pkg, file string, linkerFlags ...string) error {
+func goBuild(ctx context.Context, dir, arch, pkg, file string, flags []string, linkerFlags ...string) error {
 	ldflags := strings.Join(append([]string{"-s", "-w"}, linkerFlags...), " ")
-	_, err := runGo(ctx, dir, arch, "build", "-mod="+mod, "-trimpath", "-ldflags="+ldflags, "-o", file, pkg)
-	return err
+	args := slices.Concat([]string{"build", "-trimpath", "-ldflags=" + ldflags, "-o", file}, flags, []string{pkg})
+	if _, err := runGo(ctx, dir, arch, args...); err != nil {
+		return err
+	}
+	// Pods run these as other users, whatever the umask here.
+	return os.Chmod(file, 0o755)
 }
 
 func runGo(ctx context.Context, dir, arch string, args ...string) ([]byte, error) {

@@ -114,7 +114,7 @@ func (c *Cache) lock(ctx context.Context, entry Entry, dir string) (*flock.Flock
 	if held, err := lock.TryLock(); held || err != nil {
 		return lock, err
 	}
-	c.say("%s: waiting for another run that is getting it", entry.Title)
+	c.Say("%s: waiting for another run that is getting it", entry.Title)
 	_, err := lock.TryLockContext(ctx, 50*time.Millisecond)
 	return lock, err
 }

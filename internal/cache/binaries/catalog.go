@@ -30,6 +30,13 @@ var moduleSums = map[module]string{
 	{"k8s.io/kubernetes", "v1.35.12"}: "h1:RqJR5q/RFgbdPf5P1vPrueTz62vWds4OeB8QUmbKcLY=",
 	{"k8s.io/kubernetes", "v1.36.8"}:  "h1:qDZI4QYc3t2Uzh7VvNDrTanpG2lw+P6MwpWVZMU8WaA=",
 	{"k8s.io/kubernetes", "v1.37.2"}:  "h1:A2VDEiObzkYqFTKhSsn0ZEb0RlLEXpHWj93gi2HqEwE=",
+
+	{ebsDriverModule, "v1.44.0"}:       "h1:BETHuC7vLYnNZXYe4T0zj/IuPx40s7yvpULm4EJO0PQ=",
+	{ebsDriverModule, "v1.56.0"}:       "h1:cyWPIOed4u+4VXRaOsB1emnL31FkzcOzC5/xbtnGYq8=",
+	{cloudControllerModule, "v1.34.3"}: "h1:f75aFfSfymeCpd0B8/NjW7Y5IjMZ6pDt0QteWbfCXuE=",
+	{karpenterModule, "v1.8.2"}:        "h1:oSx4o/7myDNRGXL6YxfielfczQ/8lOYqL03LzfmdqW8=",
+	{karpenterModule, "v1.12.0"}:       "h1:i85sVPjpZ0kfUCGZEbg5h1c5FF4M7UrdsQIKYwZHIJA=",
+	{karpenterModule, "v1.14.0"}:       "h1:QVQ947vQKzxM87aDbpZBtUnlVRVcU75c/RMlgVyX7nc=",
 }
 
 // Kubernetes returns a folder with kube-apiserver, kube-controller-manager,

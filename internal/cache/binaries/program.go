@@ -36,7 +36,7 @@ func (c *Cache) Program(ctx context.Context, name, arch string) (string, error) 
 			return extractZipped(c.assets.bundled, asset, name, file)
 		})
 	}
-	if !slices.Contains(c.allowed, fromRelease) {
+	if !c.MayDownload() {
 		return c.buildProgram(ctx, name, arch)
 	}
 	return c.program(ctx, entry, download)
@@ -59,7 +59,7 @@ func (c *Cache) buildProgram(ctx context.Context, name, arch string) (string, er
 			return err
 		}
 		return c.Step(entry.Title+": building", func() error {
-			return goBuild(ctx, work, "readonly", arch, "./"+main, file)
+			return goBuild(ctx, work, arch, "./"+main, file, []string{"-mod=readonly"})
 		})
 	})
 }

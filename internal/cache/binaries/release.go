@@ -19,7 +19,7 @@ import (
 
 // releaseHosts are where the projects publish their own builds.
 type releaseHosts struct {
-	kubernetes, etcd, sidecars, snapshotter string
+	kubernetes, etcd, sidecars, snapshotter, modules string
 	// mirror, if set, is the only place to look for what wedge's own release has.
 	mirror string
 	// idleTimeout is how long a download may go without a byte.
@@ -33,6 +33,7 @@ func configuredHosts() releaseHosts {
 		etcd:        "https://github.com/etcd-io/etcd/releases/download",
 		sidecars:    "registry.k8s.io/sig-storage",
 		snapshotter: "https://raw.githubusercontent.com/kubernetes-csi/external-snapshotter",
+		modules:     "https://proxy.golang.org",
 		mirror:      base("WEDGE_RELEASE_URL"),
 		idleTimeout: time.Minute,
 	}

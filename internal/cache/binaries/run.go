@@ -26,7 +26,7 @@ func (c *Cache) step(what string, received *atomic.Int64, run func() error) erro
 	if received != nil {
 		period, amount = downloadHeartbeat, func() string { return fmt.Sprintf(" (%.0f MB)", float64(received.Load())/1e6) }
 	}
-	c.say("%s", what)
+	c.Say("%s", what)
 	start, finished := time.Now(), make(chan error, 1)
 	go func() { finished <- run() }()
 	ticker := time.NewTicker(period)
@@ -34,20 +34,21 @@ func (c *Cache) step(what string, received *atomic.Int64, run func() error) erro
 	for {
 		select {
 		case <-ticker.C:
-			c.say("%s: %s so far%s", what, time.Since(start).Round(time.Second), amount())
+			c.Say("%s: %s so far%s", what, time.Since(start).Round(time.Second), amount())
 		case err := <-finished:
 			if err != nil {
 				reason, _, _ := strings.Cut(err.Error(), "\n")
-				c.say("%s: failed: %s", what, reason)
+				c.Say("%s: failed: %s", what, reason)
 			} else {
-				c.say("%s: done in %s%s", what, time.Since(start).Round(100*time.Millisecond), amount())
+				c.Say("%s: done in %s%s", what, time.Since(start).Round(100*time.Millisecond), amount())
 			}
 			return err
 		}
 	}
 }
 
-func (c *Cache) say(format string, args ...any) {
+// Say reports one line of progress.
+func (c *Cache) Say(format string, args ...any) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	_, _ = fmt.Fprintf(c.progress, format+"\n", args...)

@@ -9,7 +9,7 @@ import (
 
 // The CSI sidecars, by the names of their programs.
 const (
-	provisioner        = "csi-provisioner"
+	Provisioner        = "csi-provisioner"
 	Resizer            = "csi-resizer"
 	Snapshotter        = "csi-snapshotter"
 	SnapshotController = "snapshot-controller"
@@ -23,15 +23,18 @@ var (
 )
 
 var sidecars = map[string]moduleBuild{
-	provisioner:        {module: provisionerModule},
+	Provisioner:        {module: provisionerModule},
 	Resizer:            {module: resizerModule},
 	Snapshotter:        {module: snapshotterModule, siblings: snapshotClientModule.Version},
 	SnapshotController: {module: snapshotterModule, siblings: snapshotClientModule.Version},
 }
 
+// SidecarVersion is that of the program which [Cache.Sidecar] returns.
+func SidecarVersion(name string) string { return sidecars[name].module.Version }
+
 // Provisioner returns the CSI external-provisioner for Linux.
 func (c *Cache) Provisioner(ctx context.Context, arch string) (string, error) {
-	return c.Sidecar(ctx, provisioner, arch)
+	return c.Sidecar(ctx, Provisioner, arch)
 }
 
 // Sidecar returns one of the CSI sidecars for Linux.

@@ -53,6 +53,9 @@ func (c *Cache) AvoidBuilding() {
 	}
 }
 
+// MayDownload reports whether WEDGE_SOURCES allows what projects publish.
+func (c *Cache) MayDownload() bool { return slices.Contains(c.allowed, fromRelease) }
+
 // errChecksum ends the search for a source: someone should look at it.
 var errChecksum = errors.New("checksum mismatch")
 

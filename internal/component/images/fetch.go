@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -29,11 +30,15 @@ func (s Store) fetch(ctx context.Context, wanted string, origin Origin) (image.A
 	case origin.isAssembled():
 		return s.assemble(ctx, wanted, origin)
 	case origin.Archive != "":
-		return s.fromArchive(ctx, wanted, fsutil.Resolve(s.Dir, origin.Archive))
+		return s.FromArchive(ctx, wanted, fsutil.Resolve(s.Dir, origin.Archive))
 	case origin.Engine != "":
 		return s.fromEngine(ctx, wanted, origin.Engine, cmp.Or(origin.Registry, wanted))
 	}
-	return s.fromRegistry(ctx, wanted, cmp.Or(origin.Registry, wanted))
+	archive, err := s.fromRegistry(ctx, wanted, cmp.Or(origin.Registry, wanted))
+	if err != nil {
+		return archive, fmt.Errorf("%w; a private registry needs `docker login`, and %s", err, otherOrigins)
+	}
+	return archive, nil
 }
 
 const otherOrigins = "if it is not in a registry, list it under images with an engine or an archive"
@@ -41,7 +46,7 @@ const otherOrigins = "if it is not in a registry, list it under images with an e
 func (s Store) fromRegistry(ctx context.Context, wanted, source string) (image.Archive, error) {
 	// This is Podman's name for no registry. The library would ask Docker Hub.
 	if strings.HasPrefix(source, "localhost/") {
-		return image.Archive{}, fmt.Errorf("localhost/ names no registry; %s", otherOrigins)
+		return image.Archive{}, errors.New("localhost/ names no registry")
 	}
 	reference, err := name.ParseReference(source)
 	if err != nil {
@@ -50,7 +55,7 @@ func (s Store) fromRegistry(ctx context.Context, wanted, source string) (image.A
 	found, err := remote.Image(reference, remote.WithContext(ctx), remote.WithAuthFromKeychain(authn.DefaultKeychain),
 		remote.WithPlatform(v1.Platform{OS: "linux", Architecture: s.Arch}))
 	if err != nil {
-		return image.Archive{}, fmt.Errorf("%w; a private registry needs `docker login`, and %s", err, otherOrigins)
+		return image.Archive{}, err
 	}
 	return s.store(ctx, wanted, found)
 }
@@ -65,10 +70,11 @@ func (s Store) fromEngine(ctx context.Context, wanted string, engine Engine, sou
 	if _, err := binaries.Run(ctx, "", nil, string(engine), "save", "--output", file, "--", source); err != nil {
 		return image.Archive{}, err
 	}
-	return s.fromArchive(ctx, wanted, file)
+	return s.FromArchive(ctx, wanted, file)
 }
 
-func (s Store) fromArchive(ctx context.Context, wanted, file string) (image.Archive, error) {
+// FromArchive returns the image in a file as `docker save` writes it, under the name that pods know.
+func (s Store) FromArchive(ctx context.Context, wanted, file string) (image.Archive, error) {
 	open := func() (io.ReadCloser, error) { return openArchive(file) }
 	contents, err := tarball.LoadManifest(open)
 	if err != nil {
@@ -121,15 +127,15 @@ func (s Store) store(ctx context.Context, wanted string, found v1.Image) (image.
 	// An archive can carry a tag but no digest.
 	tagged, _, pinned := strings.Cut(wanted, "@")
 	if pinned {
-		tagged = repository(tagged) + ":" + id.Hex[:16]
-	} else if tagged == repository(tagged) {
+		tagged = Repository(tagged) + ":" + id.Hex[:16]
+	} else if tagged == Repository(tagged) {
 		tagged += ":latest"
 	}
 	tag, err := name.NewTag(tagged)
 	if err != nil {
 		return image.Archive{}, err
 	}
-	key := fmt.Sprintf("images/%.8x-%s", sha256.Sum256([]byte(id.Hex+tagged)), path.Base(repository(tagged)))
+	key := fmt.Sprintf("images/%.8x-%s", sha256.Sum256([]byte(id.Hex+tagged)), path.Base(Repository(tagged)))
 	file, err := s.Cache.FillFile(ctx, image.Entry(key, "its layers"), func(_ context.Context, file, _ string) error {
 		return s.Cache.Step(tagged+": fetching", func() error { return tarball.WriteToFile(file, tag, found) })
 	})
@@ -147,11 +153,11 @@ func (s Store) assemble(ctx context.Context, wanted string, origin Origin) (imag
 		entrypoint = []string{path.Join(image.BinDir, filepath.Base(program))}
 		files[entrypoint[0]] = program
 	}
-	return image.Assemble(ctx, s.Cache, path.Base(repository(wanted)), s.Arch, files, entrypoint)
+	return image.Assemble(ctx, s.Cache, path.Base(Repository(wanted)), s.Arch, files, entrypoint)
 }
 
-// repository is an image's name, as typed, without its tag or digest.
-func repository(reference string) string {
+// Repository is an image's name, as typed, without its tag or digest.
+func Repository(reference string) string {
 	reference, _, _ = strings.Cut(reference, "@")
 	dir, base := path.Split(reference)
 	base, _, _ = strings.Cut(base, ":")

@@ -54,23 +54,32 @@ func (s Store) Get(ctx context.Context, wanted string, origin Origin) (image.Arc
 	return archive, nil
 }
 
-func (s Store) get(ctx context.Context, wanted string, origin Origin) (archive image.Archive, err error) {
+func (s Store) get(ctx context.Context, wanted string, origin Origin) (image.Archive, error) {
 	// Another wedge that shares the cache has other programs of its own.
 	if origin.Builtin != "" {
 		return image.OfProgram(ctx, s.Cache, origin.Builtin, s.Arch)
 	}
-	request, _ := json.Marshal([]any{s.Arch, wanted, origin}) // strings cannot fail
+	found, err := s.remember([]any{s.Arch, wanted, origin}, func() (Image, error) {
+		archive, err := s.fetch(ctx, wanted, origin)
+		return Image{Archive: archive}, err
+	})
+	return found.Archive, err
+}
+
+// remember asks each question once, until the store is told to forget.
+func (s Store) remember(question []any, ask func() (Image, error)) (found Image, err error) {
+	request, _ := json.Marshal(question) // strings cannot fail
 	record := filepath.Join(s.recordDir(), fmt.Sprintf("%.12x.json", sha256.Sum256(request)))
-	if data, err := os.ReadFile(record); err == nil && json.Unmarshal(data, &archive) == nil {
-		if _, err := os.Stat(archive.Path); err == nil {
-			return archive, nil
+	if data, err := os.ReadFile(record); err == nil && json.Unmarshal(data, &found) == nil {
+		if _, err := os.Stat(found.Path); err == nil {
+			return found, nil
 		}
 	}
-	if archive, err = s.fetch(ctx, wanted, origin); err != nil {
-		return archive, err
+	if found, err = ask(); err != nil {
+		return found, err
 	}
-	data, _ := json.Marshal(archive)
-	return archive, errors.Join(os.MkdirAll(s.recordDir(), 0o755), fsutil.WriteAtomic(record, data, 0o644))
+	data, _ := json.Marshal(found)
+	return found, errors.Join(os.MkdirAll(s.recordDir(), 0o755), fsutil.WriteAtomic(record, data, 0o644))
 }
 
 // Program returns a file on this host with the program that an image has at

@@ -105,6 +105,10 @@ type Trial struct {
 	HarnessError string `json:"mishap,omitempty"`
 	// Restarts counts those of each component.
 	Restarts map[string]int `json:"restarts,omitempty"`
+	// Versions has that of each built-in component with versions, or the path of the user's own build.
+	Versions map[string]string `json:"componentVersions,omitempty"`
+	// Images says what ran in the pods of those components.
+	Images []Image `json:"images,omitempty"`
 	// Writes counts each component's writes to the API, from the first step to the end of
 	// observation. A component is missing if wedge cannot tell.
 	Writes map[string]int `json:"componentWrites,omitempty"`
@@ -123,6 +127,14 @@ type Trial struct {
 type Uncovered struct {
 	Scenario   bool     `json:"scenario,omitempty"`
 	Components []string `json:"components,omitempty"`
+}
+
+// An Image is one that a component's chart names.
+type Image struct {
+	Component string `json:"component"`
+	Name      string `json:"name"`
+	// Ran is "the published image", or else says what took its place.
+	Ran string `json:"ran"`
 }
 
 // A Verdict says whether the outcome was expected.

@@ -1,0 +1,47 @@
+package component
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/samber/lo"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/protocol"
+)
+
+// Cloud asks for the stand-in for EC2. Every node is then an instance, and the
+// component's containers get the variables that lead the AWS SDK to the stand-in.
+type Cloud struct {
+	// Controller says that the component is the cloud controller manager. It is installed
+	// first, and kubelets wait for it to initialize their Nodes, so its pods must tolerate that taint.
+	Controller bool `yaml:"controller,omitempty"`
+}
+
+func (c *Component) isCloudController() bool { return c.Cloud != nil && c.Cloud.Controller }
+
+// inOrder puts a cloud controller first, since no other pod can be scheduled before it runs.
+func inOrder(all []*Component) []*Component {
+	first, rest := lo.FilterReject(all, func(c *Component, _ int) bool { return c.isCloudController() })
+	return append(first, rest...)
+}
+
+// askForCloud copies what it changes, which other trials' specs may share.
+func (c *Component) askForCloud(spec *infra.Spec) {
+	if c.Cloud != nil {
+		cloud := lo.FromPtr(spec.Cloud)
+		cloud.Controller = cloud.Controller || c.Cloud.Controller
+		spec.Cloud = &cloud
+	}
+}
+
+// leadToCloud replaces a container's own variables of the same names, so that no real key or endpoint is in use.
+func leadToCloud(container *corev1.Container) {
+	for _, variable := range protocol.CloudEnv() {
+		name, value, _ := strings.Cut(variable, "=")
+		container.Env = slices.DeleteFunc(container.Env, func(own corev1.EnvVar) bool { return own.Name == name })
+		// It comes first, since another may refer to it.
+		container.Env = slices.Insert(container.Env, 0, corev1.EnvVar{Name: name, Value: value})
+	}
+}
