@@ -46,6 +46,7 @@ func (o Options) request(
 	if err != nil {
 		return request, nil, err
 	}
+	with = component.Complete(with, s.Requires.With)
 	request = trial.NewRequest(s, version, with, o.NoFault)
 	if err := prepare(ctx, &request, version, with, app); err != nil {
 		return request, nil, err

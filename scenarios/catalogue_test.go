@@ -31,7 +31,7 @@ func TestEveryBuiltInScenarioIsComplete(t *testing.T) {
 }
 
 func TestAWrittenScenarioReadsBackTheSame(t *testing.T) {
-	for _, s := range Catalogue() {
+	for _, s := range All() {
 		data, err := s.YAML()
 		if err != nil {
 			t.Fatal(err)

@@ -23,8 +23,13 @@ const kind = "Scenario"
 //go:embed */*.yaml
 var catalogue embed.FS
 
-// Catalogue returns the built-in scenarios, by name. Each call returns fresh copies.
+// Catalogue returns the built-in scenarios that run when none is named: those that require no component.
 func Catalogue() []*Scenario {
+	return slices.DeleteFunc(All(), func(s *Scenario) bool { return len(s.Requires.With) > 0 })
+}
+
+// All returns the built-in scenarios, by name. Each call returns fresh copies.
+func All() []*Scenario {
 	all, err := readCatalogue()
 	if err != nil {
 		panic(err) // The files are compiled in, and a test reads them.
@@ -46,10 +51,10 @@ func readCatalogue() (all []*Scenario, err error) {
 // Load finds scenarios by name, family, file or folder. With no argument it
 // returns the catalogue. A name in the catalogue wins over a path: write ./rwo for a folder.
 func Load(selectors ...string) ([]*Scenario, error) {
-	builtin := Catalogue()
 	if len(selectors) == 0 {
-		return builtin, nil
+		return Catalogue(), nil
 	}
+	builtin := All()
 	var all []*Scenario
 	for _, selector := range selectors {
 		found, err := selectFrom(builtin, selector)

@@ -100,7 +100,8 @@ func (v *validator) trial(s *Scenario, nodes, workload, steps string) {
 		v.group(fmt.Sprint(nodes, ".", i), group)
 		total += group.Count
 	}
-	if total < 1 || total > maxNodes {
+	// A component may bring the first node.
+	if total < 1 && len(s.Requires.With) == 0 || total > maxNodes {
 		v.fail(nodes, "want from 1 to %d nodes, found %d", maxNodes, total)
 	}
 	v.steps("setup", s.Setup)

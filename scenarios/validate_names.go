@@ -30,6 +30,8 @@ func (v *validator) notMisspelt(path, what, name string, names []string) {
 	}
 }
 
+var launchedNode = regexp.MustCompile(`^fleet-[1-9]\d*$`)
+
 func (v *validator) node(at, name string) {
 	var names []string
 	for _, group := range slices.Sorted(maps.Keys(v.groups)) {
@@ -37,7 +39,10 @@ func (v *validator) node(at, name string) {
 			names = append(names, fmt.Sprint(group, "-", i+1))
 		}
 	}
-	v.known(at, "node", name, names)
+	// A component may launch nodes, which are known only once they exist.
+	if len(v.scenario.Requires.With) == 0 || !launchedNode.MatchString(name) {
+		v.known(at, "node", name, names)
+	}
 }
 
 func (v *validator) knownGroup(at, name string) {

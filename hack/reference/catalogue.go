@@ -11,7 +11,7 @@ import (
 
 func cataloguePage() string {
 	p := newPage("Catalogue")
-	all := scenarios.Catalogue()
+	all := scenarios.All()
 	p.paragraph(fmt.Sprintf("The %d built-in scenarios, and what each expects. "+
 		"`wedge explain NAME` gives the mechanism and the fixes.", len(all)))
 	var rows [][]string

@@ -27,6 +27,9 @@ func listCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if len(args) == 0 {
+			chosen = scenarios.All()
+		}
 		entries := listScenarios(chosen)
 		if *components {
 			entries = listComponents()
@@ -46,7 +49,7 @@ func listComponents() []listed {
 }
 
 func completeScenarios(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	return completions(listScenarios(scenarios.Catalogue())), cobra.ShellCompDirectiveDefault
+	return completions(listScenarios(scenarios.All())), cobra.ShellCompDirectiveDefault
 }
 
 func completeComponents(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {

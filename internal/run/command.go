@@ -87,7 +87,7 @@ func selectScenario(s *scenarios.Scenario, dir string) ([]string, error) {
 }
 
 var builtinNames = sync.OnceValue(func() []string {
-	return lo.Map(scenarios.Catalogue(), func(s *scenarios.Scenario, _ int) string { return s.Name })
+	return lo.Map(scenarios.All(), func(s *scenarios.Scenario, _ int) string { return s.Name })
 })
 
 // holdsSeveral is also true if it cannot tell, as of a pipe.

@@ -121,6 +121,7 @@ func (r *Run) template(s Setup) (j job, err error) {
 // jobs has the scenario on each template, --repeat times, and again as a reference under --scorecard.
 func (r *Run) jobs(s *scenarios.Scenario, templates ...job) (jobs []job) {
 	for _, j := range templates {
+		j.with = component.Complete(j.with, s.Requires.With)
 		for i := range int64(r.Repeat) {
 			j.scenario, j.seed, j.reference = s, r.Seed+i, false
 			jobs = append(jobs, j)

@@ -79,7 +79,7 @@ func TestJSONOutput(t *testing.T) {
 	g, sh := NewWithT(t), clitest.New(t)
 	var listed []map[string]string
 	sh.Run("list", "-o", "json").Expect(exit.OK).JSON(&listed)
-	g.Expect(listed).To(And(HaveLen(len(scenarios.Catalogue())), HaveEach(HaveKeyWithValue("summary", Not(BeEmpty())))))
+	g.Expect(listed).To(And(HaveLen(len(scenarios.All())), HaveEach(HaveKeyWithValue("summary", Not(BeEmpty())))))
 	sh.Run("list", "--components", "-o", "json").Expect(exit.OK).JSON(&listed)
 	g.Expect(listed).To(ContainElement(HaveKeyWithValue("name", "guard-rwo")))
 

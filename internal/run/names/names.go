@@ -97,7 +97,7 @@ type directory map[subject][]string
 
 func builtIn() (directory, error) {
 	known := directory{}
-	known.addFiles(Files{Scenarios: scenarios.Catalogue(), Components: component.Builtin()})
+	known.addFiles(Files{Scenarios: scenarios.All(), Components: component.Builtin()})
 	known.add(aRule, judge.RuleNames()...)
 	inPlace, err := upgrade.InPlaceNames()
 	known.add(aScenario, inPlace...)

@@ -34,6 +34,9 @@ func (f Files) references() []reference {
 		}
 	}
 	for _, s := range f.Scenarios {
+		for i, name := range s.Requires.With {
+			add(aComponent, name, s.Source(), s.Name, "requires.with.%d", i)
+		}
 		for i, e := range s.Expect {
 			add(aComponent, e.With, s.Source(), s.Name, "expect.%d.with", i)
 		}
