@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
+	"github.com/kubewedge/wedge/internal/component"
 	"github.com/kubewedge/wedge/internal/outcome/results"
 	"github.com/kubewedge/wedge/internal/regression/bisect"
 	"github.com/kubewedge/wedge/internal/report"
@@ -85,7 +88,12 @@ type Side struct {
 
 func (r *Run) side(ctx context.Context, s Side, version string) (job, error) {
 	setup := r.Setup
-	setup.With, setup.Set = slices.Concat(r.With, s.With), slices.Concat(r.Set, s.Set)
+	// A side's version of a built-in component replaces the run's.
+	shared := lo.Reject(r.With, func(source string, _ int) bool {
+		name := component.BuiltinName(source)
+		return name != "" && slices.ContainsFunc(s.With, func(own string) bool { return component.BuiltinName(own) == name })
+	})
+	setup.With, setup.Set = slices.Concat(shared, s.With), slices.Concat(r.Set, s.Set)
 	templates, err := r.templatesOn(ctx, setup, version)
 	if err != nil {
 		return job{}, err
@@ -98,7 +106,7 @@ type repeats map[[2]any]int64
 
 func (made repeats) next(s *scenarios.Scenario, side *job) job {
 	j, key := *side, [2]any{s, side}
-	j.scenario, j.seed = s, j.seed+made[key]
+	j.scenario, j.seed, j.with = s, j.seed+made[key], component.Complete(j.with, s.Requires.With)
 	made[key]++
 	return j
 }

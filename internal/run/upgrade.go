@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kubewedge/wedge/internal/component"
 	"github.com/kubewedge/wedge/internal/kube/kubeversion"
 	"github.com/kubewedge/wedge/internal/outcome/results"
 	"github.com/kubewedge/wedge/internal/regression/upgrade"
@@ -23,11 +24,34 @@ type UpgradeOptions struct {
 	InPlace bool
 }
 
+// resolve reads NAME@VERSION under --from or --to as a component. Two sides that
+// differ in their components need no version of Kubernetes, and then have the default one.
+func (o *UpgradeOptions) resolve() error {
+	for _, side := range []*Side{&o.From, &o.To} {
+		if component.BuiltinName(side.Kubernetes) != "" {
+			side.With, side.Kubernetes = append(slices.Clone(side.With), side.Kubernetes), ""
+		}
+	}
+	neither := o.From.Kubernetes == "" && o.To.Kubernetes == ""
+	if neither && o.sameComponents() || !neither && (o.From.Kubernetes == "" || o.To.Kubernetes == "") {
+		return errors.New("give --from and --to: the Kubernetes versions before and after the upgrade, " +
+			"or two versions of a built-in component, such as karpenter@1.12.0 and karpenter@1.14.0")
+	}
+	return nil
+}
+
+func (o *UpgradeOptions) sameComponents() bool {
+	return slices.Equal(o.From.With, o.To.With) && slices.Equal(o.From.Set, o.To.Set)
+}
+
 // Upgrade runs scenarios on both sides of an upgrade, upgrades a running cluster, and says go or no-go.
 func (r *Run) Upgrade(ctx context.Context, o UpgradeOptions, selectors []string) (extras report.Extras, err error) {
+	if err := o.resolve(); err != nil {
+		return extras, err
+	}
 	sides := make([]job, 2)
 	for i, side := range []Side{o.From, o.To} {
-		versions, err := r.Provider.Versions(ctx, side.Kubernetes)
+		versions, err := r.Provider.Versions(ctx, nonEmpty(side.Kubernetes)...)
 		if err != nil {
 			return extras, err
 		}
@@ -37,7 +61,7 @@ func (r *Run) Upgrade(ctx context.Context, o UpgradeOptions, selectors []string)
 	}
 	before, after := &sides[0], &sides[1]
 	if before.version == after.version {
-		if slices.Equal(o.From.With, o.To.With) && slices.Equal(o.From.Set, o.To.Set) {
+		if o.sameComponents() {
 			return extras, fmt.Errorf("both sides are %s with the same components; there is nothing to compare", before.version)
 		}
 		before.variant, after.variant = "before", "after"
