@@ -5,6 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -60,6 +61,16 @@ func (c *Component) Version() string {
 		return ""
 	}
 	return c.upstream.String()
+}
+
+var choosesMainImage = regexp.MustCompile(`(^|,)(controller\.)?image\.(tag|repository|digest|containerRegistry)=`)
+
+// checkOwnBuild refuses what would leave the user's build unused, though the result named it.
+func (c *Component) checkOwnBuild() error {
+	if c.upstream != nil && c.upstream.IsOwn() && slices.ContainsFunc(c.Set, choosesMainImage.MatchString) {
+		return fmt.Errorf("%s: give your own build or choose its image with --set, not both", c.Source)
+	}
+	return nil
 }
 
 // chart is the component's own, or the one that its version has.

@@ -46,6 +46,12 @@ func TestBadVersionsAreRefused(t *testing.T) {
 	}
 }
 
+func TestAnOwnBuildCannotBeGivenAnotherImageToo(t *testing.T) {
+	g, source := NewWithT(t), "aws-ebs-csi-driver@./builtin.go"
+	g.Expect(Load(source, []string{"image.repository=other"})).Error().To(MatchError(ContainSubstring("not both")))
+	g.Expect(Load(source, []string{"sidecars.attacher.image.tag=v4.9.0"})).Error().To(Succeed())
+}
+
 func TestRequiredComponentsAreAddedAfterTheCloudController(t *testing.T) {
 	g := NewWithT(t)
 	given := lo.Must(LoadAll([]string{"karpenter@1.12.0"}, nil))
@@ -68,6 +74,7 @@ func TestAContainerCannotKeepItsOwnEndpointOrTheMetadataService(t *testing.T) {
 	container := corev1.Container{Env: []corev1.EnvVar{
 		{Name: "AWS_ENDPOINT_URL", Value: "http://elsewhere"}, {Name: "AWS_EC2_METADATA_DISABLED", Value: "false"},
 		{Name: "AWS_ACCESS_KEY_ID", ValueFrom: &corev1.EnvVarSource{}}, {Name: "OWN", Value: "kept"},
+		{Name: "AWS_ENDPOINT_URL_EC2", Value: "http://elsewhere"}, {Name: "AWS_SESSION_TOKEN", Value: "real"},
 	}}
 	leadToCloud(&container)
 	variables := lo.Map(container.Env, func(v corev1.EnvVar, _ int) string { return v.Name + "=" + v.Value })

@@ -1,6 +1,7 @@
 package component
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -36,8 +37,13 @@ func (c *Component) askForCloud(spec *infra.Spec) {
 	}
 }
 
-// leadToCloud replaces a container's own variables of the same names, so that no real key or endpoint is in use.
+// outranking matches the variables that would lead an SDK to another endpoint or identity.
+var outranking = regexp.MustCompile(
+	`^AWS_(ENDPOINT_URL_\w+|EC2_ENDPOINT|SESSION_TOKEN|PROFILE|ROLE_ARN|WEB_IDENTITY_TOKEN_FILE)$`)
+
+// leadToCloud replaces a container's own variables, so that its calls reach the stand-in.
 func leadToCloud(container *corev1.Container) {
+	container.Env = slices.DeleteFunc(container.Env, func(own corev1.EnvVar) bool { return outranking.MatchString(own.Name) })
 	for _, variable := range protocol.CloudEnv() {
 		name, value, _ := strings.Cut(variable, "=")
 		container.Env = slices.DeleteFunc(container.Env, func(own corev1.EnvVar) bool { return own.Name == name })

@@ -68,7 +68,7 @@ func loadEach(all []*Component, set []string) (err error) {
 		}
 	}
 	for i, c := range all {
-		if err := c.validate(documents[i]); err != nil {
+		if err := cmp.Or(c.validate(documents[i]), c.checkOwnBuild()); err != nil {
 			return err
 		}
 	}

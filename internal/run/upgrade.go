@@ -33,15 +33,12 @@ func (o *UpgradeOptions) resolve() error {
 		}
 	}
 	neither := o.From.Kubernetes == "" && o.To.Kubernetes == ""
-	if neither && o.sameComponents() || !neither && (o.From.Kubernetes == "" || o.To.Kubernetes == "") {
+	alike := slices.Equal(o.From.With, o.To.With) && slices.Equal(o.From.Set, o.To.Set)
+	if neither && alike || !neither && (o.From.Kubernetes == "" || o.To.Kubernetes == "") {
 		return errors.New("give --from and --to: the Kubernetes versions before and after the upgrade, " +
-			"or two versions of a built-in component, such as karpenter@1.12.0 and karpenter@1.14.0")
+			"or two versions of a built-in component, each as NAME@VERSION")
 	}
 	return nil
-}
-
-func (o *UpgradeOptions) sameComponents() bool {
-	return slices.Equal(o.From.With, o.To.With) && slices.Equal(o.From.Set, o.To.Set)
 }
 
 // Upgrade runs scenarios on both sides of an upgrade, upgrades a running cluster, and says go or no-go.
@@ -61,7 +58,9 @@ func (r *Run) Upgrade(ctx context.Context, o UpgradeOptions, selectors []string)
 	}
 	before, after := &sides[0], &sides[1]
 	if before.version == after.version {
-		if o.sameComponents() {
+		// Several words can name one version of a built-in component, and its Source is the same for all.
+		same := func(a, b *component.Component) bool { return a.Source == b.Source }
+		if slices.EqualFunc(before.with, after.with, same) && slices.Equal(o.From.Set, o.To.Set) {
 			return extras, fmt.Errorf("both sides are %s with the same components; there is nothing to compare", before.version)
 		}
 		before.variant, after.variant = "before", "after"

@@ -14,7 +14,7 @@ control:
   steps: [*move]
 symptom: attachments.exists(a, !a.status.attached && !has(a.metadata.deletionTimestamp))
 grace: 1m30s # a cloud disk can take a minute to be made or moved
-deadline: 13m # two of the attacher's calls, of 6m each
+deadline: 13m # two of the attacher's calls, to which the chart of 1.56.0 gives 6m each
 expect:
   - {outcome: recovered, within: 6m}
 explain:

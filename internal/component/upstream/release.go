@@ -87,6 +87,9 @@ func (r *Release) chooseOwn(path string) (err error) {
 // Version has no leading v.
 func (r *Release) Version() string { return r.version[1:] }
 
+// IsOwn reports whether the release is the user's own build.
+func (r *Release) IsOwn() bool { return r.own != "" }
+
 // String is the choice that gives this release again.
 func (r *Release) String() string {
 	if r.own != "" {
