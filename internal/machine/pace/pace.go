@@ -40,7 +40,9 @@ type Pacer struct {
 	mu        sync.Mutex
 	outsiders outsiders
 	// nextLook keeps the clock within its rate, and the looking within its share of a processor.
-	lastJump, nextLook time.Time
+	nextLook time.Time
+	// strideBegan is in cluster time, so real time and the jumps that a timer cut short count towards the stride.
+	strideBegan time.Duration
 }
 
 // New returns a pacer that runs at up to rate times real time. With a nil clock it never skips.
@@ -136,16 +138,19 @@ func (p *Pacer) skip(next jump, changed <-chan struct{}) bool {
 			return 0
 		default:
 		}
-		// The real time since the last jump counts towards the stride.
-		most = min(most, next.limit-now, max(next.stride-time.Since(p.lastJump), next.stride/2))
+		most = min(most, next.limit-now, max(p.strideBegan+next.stride-now, shortestStride/2))
 		if most <= 0 || p.realTime.Load() > 0 {
 			return 0
 		}
-		return p.clock.Advance(most)
+		by := p.clock.Advance(most)
+		if by == most {
+			p.strideBegan = now + by
+		}
+		return by
 	})
 	if by > 0 {
 		// Real time supplies one second of each rate, and jumps the rest.
-		p.lastJump, p.nextLook = time.Now(), time.Now().Add(by/time.Duration(rate-1))
+		p.nextLook = time.Now().Add(by / time.Duration(rate-1))
 		p.outsiders.skipped = true
 	}
 	return by > 0

@@ -1,6 +1,7 @@
 package pace
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -30,6 +31,8 @@ type fixture struct {
 	// The cluster is busy until then, and has the outsider from and to those times.
 	busyUntil, from, to time.Duration
 	jumps               []time.Duration
+	// timer ends each jump that would be longer, if it is set.
+	timer time.Duration
 }
 
 func newFixture(t *testing.T, owner Owner) *fixture {
@@ -49,7 +52,7 @@ func (f *fixture) Idle() (bool, []infra.Outsider) {
 
 func (f *fixture) Advance(most time.Duration) time.Duration {
 	f.jumps = append(f.jumps, most)
-	return most
+	return min(most, cmp.Or(f.timer, most))
 }
 
 // wait returns the real time in which so much cluster time passes.
@@ -127,6 +130,18 @@ func TestATimerThatIsSetAgainFiresAfterOneThatCoversTheSameTime(t *testing.T) {
 			NewWithT(t).Expect(2*strides(period)).To(BeNumerically(">", strides(2*period)), "%s at %s", period, stride)
 		}
 	}
+}
+
+func TestAStrideThatATimerCutsShortIsFinished(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t, Owner{})
+		f.timer = time.Second
+		f.wait(calm / 2)
+		whole := slices.IndexFunc(f.jumps, func(most time.Duration) bool { return most > mediumStride-shortestStride })
+		for i, most := range f.jumps[whole : whole+9] {
+			f.Expect(most).To(BeNumerically("~", mediumStride-time.Duration(i%3)*f.timer, shortestStride), "jump %d", i)
+		}
+	})
 }
 
 func TestASleeperWakesOnTime(t *testing.T) {

@@ -8,8 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/samber/lo"
-
 	"github.com/kubewedge/wedge/internal/guest/clock"
 )
 
@@ -34,7 +32,7 @@ type Timekeeper struct {
 	idle bool
 	// woken is when the last jump restarted the sleeps of the processes with exact timers.
 	woken time.Time
-	// neglect is how far the clock has jumped since the other processes were woken.
+	// neglect is how far the clock has jumped for exact timers since the other processes were woken.
 	neglect time.Duration
 }
 
@@ -79,14 +77,21 @@ func (k *Timekeeper) Advance(most time.Duration) time.Duration {
 	if !k.idle || k.disturbed() || !k.allRested() {
 		return 0
 	}
-	by, wakeAll := plan(most, k.nextTimer(), k.neglect)
+	timer, tick := k.nextTimers()
+	by, wakeAll := plan(most, timer, k.neglect)
+	switch {
+	case tick < by:
+		// Nobody waits for it, so Kubernetes can sleep on, and its strides stay even.
+		by, wakeAll = tick, false
+	case wakeAll:
+		k.neglect = 0
+	default:
+		k.neglect += by
+	}
 	woken := func(p *process) bool { return p.kind == exact || p.kind == ticking && wakeAll }
 	k.forget(woken)
 	k.offset.Add(by)
 	k.woken = time.Now()
-	if k.neglect += by; wakeAll {
-		k.neglect = 0
-	}
 	for _, p := range k.census.members {
 		if p.talking -= by; woken(p) {
 			p.wake()
@@ -95,22 +100,25 @@ func (k *Timekeeper) Advance(most time.Duration) time.Duration {
 	return by
 }
 
-// nextTimer is when the first process with exact timers is to be woken.
-func (k *Timekeeper) nextTimer() time.Duration {
-	first := forever
+// nextTimers says when the first process with exact timers is to be woken. A tick is the timer of a
+// controller that is in no call. Each of its work queues ticks twice a second, so it is most likely that.
+func (k *Timekeeper) nextTimers() (timer, tick time.Duration) {
+	timer, tick = forever, forever
 	for _, p := range k.census.members {
 		if p.kind != exact {
 			continue
 		}
 		// No such sleep began before the last jump.
-		due := p.longestSleep() - min(time.Since(k.woken), time.Hour)
-		if p.controller {
-			// Each of its work queues ticks twice a second. Unless it is in a call, that is most likely the timer.
-			due = max(due, lo.Ternary(p.talking > 0, margin, longestNeglect))
+		switch due := p.longestSleep() - min(time.Since(k.woken), time.Hour); {
+		case !p.controller:
+			timer = min(timer, due)
+		case p.talking > 0:
+			timer = min(timer, max(due, margin))
+		default:
+			tick = min(tick, max(due, longestNeglect))
 		}
-		first = min(first, due)
 	}
-	return first
+	return timer, tick
 }
 
 // plan says how far to jump, and whether to wake the processes whose timers may be late.
