@@ -15,7 +15,7 @@ control:
     - assert: {name: node-stays, that: "objects['nodeclaims'].size() == 1", for: 3m}
 symptom: volumeOnLostNode || volumeInUseElsewhere
 grace: 1m30s # a cloud disk can take a minute to be made or moved
-deadline: 9m30s # as aws/node-terminated, which this becomes if Karpenter does not wait for the detach
+deadline: 9m30s # pod GC 1m + forced detach 6m + volume backoff 2m2s, if Karpenter does not wait for the detach
 expect:
   - {outcome: unaffected}
 explain:

@@ -16,7 +16,7 @@ symptom: >-
   objects['nodeclaims'].exists(c, c.?status.?conditions.orValue([]).exists(s, s.reason == 'AwaitingVolumeDetachment'))
 health: healthy && !objects['nodeclaims'].exists(c, has(c.metadata.deletionTimestamp))
 grace: 2m # a node's launch, and a cloud disk's move
-deadline: 8m # longer than the forced detach 6m + volume backoff 2m2s would take
+deadline: 8m30s # longer than the forced detach 6m + volume backoff 2m2s would take
 expect:
   - {outcome: stuck}
 explain:
@@ -29,7 +29,7 @@ explain:
     node has no pods but those of DaemonSets.
   safe:
     - Remove the cause of the VolumeAttachment's detachError. The next retry lets the termination go on.
-    - Give the NodePool a terminationGracePeriod, which bounds the wait.
+    - Give the NodePool a terminationGracePeriod, which bounds the wait on the nodes that it makes from then on.
   unsafe:
     - Stripping the finalizers of the Node and the NodeClaim makes Karpenter skip the wait for every other volume too.
   upstream: https://github.com/kubernetes-sigs/karpenter/issues/1684

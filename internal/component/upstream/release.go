@@ -35,7 +35,7 @@ var projects = map[string]project{
 		repository: "registry.k8s.io/provider-aws/cloud-controller-manager", entrypoint: "/bin/aws-cloud-controller-manager",
 	},
 	"karpenter": {
-		Project: binaries.Karpenter, pinned: "v1.8.2",
+		Project: binaries.Karpenter, pinned: "v1.14.0",
 		repository: "public.ecr.aws/karpenter/controller", entrypoint: "/ko-app/controller",
 	},
 }
