@@ -5,11 +5,15 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/protocol"
 )
+
+// ErrNoNode is wrapped by the error of a change to a node that has been terminated, or never was.
+var ErrNoNode = errors.New("no node")
 
 // Call runs one of the agent's methods on the named machine.
 func Call[In, Out any](

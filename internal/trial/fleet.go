@@ -2,6 +2,7 @@ package trial
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/kubewedge/wedge/internal/machine"
@@ -62,8 +63,8 @@ func (f *fleet) carryOut(ctx context.Context, what string, order protocol.Order,
 		return err
 	}
 	err := f.switchPower(ctx, what, order.Abrupt, j.node)
-	// A step may have got there first.
-	if !f.Has(j.node) {
+	// A step may have terminated it first.
+	if errors.Is(err, machine.ErrNoNode) {
 		return nil
 	}
 	return err
@@ -78,20 +79,24 @@ func (f *fleet) switchPower(ctx context.Context, what string, abrupt bool, node 
 		f.RecordService(protocol.Kubelet, node, true)
 		return nil
 	}
-	if !abrupt && !f.Machine(node).Off() {
+	graceful := !abrupt && !f.Machine(node).Off()
+	if graceful {
 		// It may report its node NotReady while the machine still runs.
 		f.RecordService(protocol.Kubelet, node, false)
 		if _, err := f.host.ShutDown(ctx, node, 0); err != nil {
 			return err
 		}
 	}
-	turnOff, becomes := f.host.PowerOff, state.Stopped
+	var err error
+	becomes := state.Stopped
+	// After a shutdown EC2 shows the instance stopped. To tell it so again could undo a start that has been asked for.
 	if what == protocol.OrderTerminate {
-		turnOff, becomes = f.host.Terminate, state.Destroyed
+		becomes, err = state.Destroyed, f.host.Terminate(ctx, node)
+	} else if !graceful {
+		err = f.host.PowerOff(ctx, node)
 	}
-	if err := turnOff(ctx, node); err != nil {
-		return err
+	if err == nil {
+		f.RecordMachine(node, becomes)
 	}
-	f.RecordMachine(node, becomes)
-	return nil
+	return err
 }

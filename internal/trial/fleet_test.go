@@ -3,6 +3,7 @@ package trial
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"sync/atomic"
 	"testing"
@@ -25,6 +26,8 @@ type slowHost struct {
 	machine.EC2Host
 	nodes []infra.Node
 	asked []string
+	// fails is the error of a termination.
+	fails error
 }
 
 func (h *slowHost) Nodes() []infra.Node { return h.nodes }
@@ -44,7 +47,45 @@ func (h *slowHost) ShutDown(_ context.Context, node string, _ time.Duration) (in
 
 func (h *slowHost) Terminate(_ context.Context, node string) error {
 	h.asked, h.nodes = append(h.asked, "terminate "+node), nil
+	return h.fails
+}
+
+func (h *slowHost) PowerOff(_ context.Context, node string) error {
+	h.asked = append(h.asked, "power off "+node)
 	return nil
+}
+
+// obey gives the reasons for which one order for a-1 aborts the trial.
+func (h *slowHost) obey(t *testing.T, what string, abrupt bool) (aborts []string) {
+	synctest.Test(t, func(t *testing.T) {
+		s := &testbed.Testbed{Cluster: h, History: history.NewRecorder(io.Discard)}
+		s.History.Observe(func(r history.Record) {
+			if r.Abort != nil {
+				aborts = append(aborts, r.Abort.Reason)
+			}
+		})
+		runFleet(t.Context(), s, h, func() func() { return func() {} })
+		order := &protocol.Order{Instance: protocol.Instance{ID: "i-1", Node: "a-1"}, Abrupt: abrupt}
+		s.History.Append(history.Record{Disk: &protocol.DiskCall{Call: what, Order: order}})
+		synctest.Wait()
+	})
+	return aborts
+}
+
+func TestATerminationMayFailOnlyBecauseAStepGotThereFirst(t *testing.T) {
+	g := NewWithT(t)
+	gone := &slowHost{fails: fmt.Errorf("the cluster has %w a-1", machine.ErrNoNode)}
+	g.Expect(gone.obey(t, protocol.OrderTerminate, false)).To(BeEmpty())
+	untold := &slowHost{fails: errors.New("telling EC2: refused")}
+	g.Expect(untold.obey(t, protocol.OrderTerminate, false)).To(ConsistOf(HaveSuffix("telling EC2: refused")))
+}
+
+func TestAStopTurnsTheMachineOffOnce(t *testing.T) {
+	for abrupt, want := range map[bool]string{false: "shut down a-1", true: "power off a-1"} {
+		g, host := NewWithT(t), &slowHost{}
+		g.Expect(host.obey(t, protocol.OrderStop, abrupt)).To(BeEmpty())
+		g.Expect(host.asked).To(HaveExactElements(want))
+	}
 }
 
 func TestAnInstancesOrdersTakeTurnsAndHoldTheClock(t *testing.T) {

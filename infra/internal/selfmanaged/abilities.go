@@ -39,7 +39,7 @@ func (c *Cluster) Change(ctx context.Context, doing, name string, action func(co
 		}
 		defer n.changing.Release(1)
 		if n.terminated.Load() {
-			return errors.New("it has been terminated")
+			return fmt.Errorf("it has been terminated, so there is %w to change", machine.ErrNoNode)
 		}
 		return action(ctx, n)
 	})

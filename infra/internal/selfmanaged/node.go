@@ -117,7 +117,7 @@ func (c *Cluster) find(name string) (*Node, error) {
 		return n, nil
 	}
 	names := lo.Map(c.Nodes(), func(n infra.Node, _ int) string { return n.Name })
-	return nil, fmt.Errorf("the cluster %s has no node %q; it has %q", c.Name(), name, names)
+	return nil, fmt.Errorf("the cluster %s has %w %q; it has %q", c.Name(), machine.ErrNoNode, name, names)
 }
 
 // OnEachNode acts on all the nodes at once. It is for Create, when nothing else can change them.
