@@ -10,7 +10,7 @@ import (
 )
 
 // FailCloud makes calls to the stand-in for EC2 go wrong. A target, a claim and a zone each limit it to the calls
-// that concern them. It has not landed unless a call runs into it, and a dry run never does.
+// that concern them. It has not landed unless it changes a call, and it never changes a dry run.
 type FailCloud struct {
 	// Call is an action of EC2, such as AttachVolume, or a pattern, such as Describe* or *.
 	// With forget, the default is *.
@@ -117,6 +117,9 @@ func (f *FailCloud) inject(ctx context.Context, in *Injector) (_ confirm, err er
 			return nil, err
 		}
 		call += " in " + fault.Cloud.Zone
+	}
+	if fault.Code == "" && f.Delay == 0 {
+		call += " that it would change"
 	}
 	return in.armDiskFault(ctx, fault, call, f.During, f.UntilCaught)
 }

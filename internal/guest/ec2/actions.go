@@ -10,10 +10,12 @@ type request struct {
 	cloud  *Cloud
 	name   string
 	action action
-	// faults have caught the call before its effect.
+	// faults are for the call, and felt has the numbers of those that have changed it.
 	faults []protocol.DiskFault
+	felt   []int
 	// made is the volume that the call has created.
-	made string
+	made  string
+	reply string
 }
 
 type action struct {
@@ -75,20 +77,13 @@ var actions = map[string]action{
 }
 
 // carryOut does the call's work, unless an earlier one with its client token has.
-func (r *request) carryOut() (reply string, err error) {
-	err = r.cloud.Edit(func(present *State) (err error) {
-		r.State = present
-		for _, fault := range r.faults {
-			if fault.Cloud.Stale > 0 {
-				if r.State, err = r.cloud.stateAt(r.cloud.now().Add(-fault.Cloud.Stale)); err != nil {
-					return err
-				}
-			}
-		}
-		reply, err = r.once(r.run)
-		return err
-	})
-	return reply, err
+func (r *request) carryOut(present *State) (err error) {
+	if r.State = present; protocol.CloudCallReads(r.name) {
+		r.reply, err = r.read()
+	} else {
+		r.reply, err = r.once(r.run)
+	}
+	return err
 }
 
 func (r *request) run() (string, error) {

@@ -27,26 +27,33 @@ func attachVolume(r *request) (any, error) {
 	if err := cmp.Or(r.mayProceed(), noVolume, noInstance); err != nil {
 		return nil, err
 	}
-	switch others := r.attachmentsOf(i.ID); {
-	case !deviceName.MatchString(device):
-		return nil, refuse(invalidValue, "Value (%s) for parameter device is not a valid EBS device name.", device)
-	case v.Zone != i.Zone:
-		return nil, refuse("InvalidVolume.ZoneMismatch",
-			"The volume '%s' is not in the same availability zone as instance '%s'", v.ID, i.ID)
-	case i.State != protocol.InstanceRunning && i.State != protocol.InstanceStopped:
-		return nil, refuse(incorrectState, "Instance '%s' is not 'running'.", i.ID)
-	case v.checkUsable() != nil:
-		return nil, v.checkUsable()
-	case v.attachmentTo(i.ID) != nil || len(v.Attachments) > 0 && !v.MultiAttach:
-		return nil, refuse("VolumeInUse", "%s is already attached to an instance", v.ID)
-	case taken(others, device):
-		return nil, refuse(invalidValue, "Attachment point %s is already in use", device)
-	case len(others) >= cmp.Or(i.AttachLimit, typeAttachLimit):
-		return nil, refuse("AttachmentLimitExceeded", "Instance %s has as many volumes as it can take.", i.ID)
+	if err := r.checkAttach(v, i, device); err != nil {
+		return nil, err
 	}
 	a := r.cloud.addAttachment(v, i, device)
 	a.Next = r.after(attachTime)
 	return a, nil
+}
+
+func (s *State) checkAttach(v *Volume, i *Instance, device string) error {
+	switch others := s.attachmentsOf(i.ID); {
+	case !deviceName.MatchString(device):
+		return refuse(invalidValue, "Value (%s) for parameter device is not a valid EBS device name.", device)
+	case v.Zone != i.Zone:
+		return refuse("InvalidVolume.ZoneMismatch",
+			"The volume '%s' is not in the same availability zone as instance '%s'", v.ID, i.ID)
+	case i.State != protocol.InstanceRunning && i.State != protocol.InstanceStopped:
+		return refuse(incorrectState, "Instance '%s' is not 'running'.", i.ID)
+	case v.checkUsable() != nil:
+		return v.checkUsable()
+	case v.attachmentTo(i.ID) != nil || len(v.Attachments) > 0 && !v.MultiAttach:
+		return refuse("VolumeInUse", "%s is already attached to an instance", v.ID)
+	case taken(others, device):
+		return refuse(invalidValue, "Attachment point %s is already in use", device)
+	case len(others) >= cmp.Or(i.AttachLimit, typeAttachLimit):
+		return refuse("AttachmentLimitExceeded", "Instance %s has as many volumes as it can take.", i.ID)
+	}
+	return nil
 }
 
 func taken(others []*Attachment, device string) bool {

@@ -1,46 +1,82 @@
 package ec2
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/samber/lo"
 
 	"github.com/kubewedge/wedge/internal/protocol"
 )
 
-// Notice makes EC2 agree with what a step has done to the backend's disks, as if an operator had used the console.
-func (c *Cloud) Notice(calls []protocol.DiskCall) error {
-	return c.Edit(func(s *State) (err error) {
-		for _, call := range calls {
-			if v := volumes.get(s.Volumes, call.Disk); v != nil {
-				err = errors.Join(err, c.notice(v, call))
-			}
+// Call passes a step's request on to the backend, as if an operator had used the console: EC2's rules apply to its
+// volumes, but no fault does and nothing takes time. It returns the changes that the request led to.
+func (c *Cloud) Call(request protocol.DiskRequest) (calls []protocol.DiskCall, err error) {
+	err = c.Edit(func(s *State) (err error) {
+		switch v := volumes.get(s.Volumes, request.Disk); {
+		case request.Call == protocol.DiskDetach:
+			calls, err = c.detachByHand(request)
+		case request.Call == protocol.DiskAttach && v != nil:
+			calls, err = c.attachByHand(request, v)
+		case request.Call == protocol.DiskDelete && v != nil:
+			calls, err = c.deleteByHand(request, v)
+		default:
+			calls, err = c.backend.Call(request)
 		}
 		return err
 	})
+	return calls, err
 }
 
-func (c *Cloud) notice(v *Volume, call protocol.DiskCall) error {
-	if call.Call == protocol.DiskDelete {
-		c.state.Volumes = without(c.state.Volumes, v)
-		return nil
-	}
-	i, _, found := lo.FindLastIndexOf(c.state.Instances, func(i *Instance) bool { return i.Node == call.Node })
-	if !found || i.State == protocol.InstanceTerminated {
-		return fmt.Errorf("%s is not an instance that can have volumes", call.Node)
-	}
-	if a := v.attachmentTo(i.ID); a != nil {
-		v.drop(a)
-	}
-	if call.Call == protocol.DiskDetach {
-		return nil
+func (c *Cloud) attachByHand(request protocol.DiskRequest, v *Volume) ([]protocol.DiskCall, error) {
+	i, _, found := lo.FindLastIndexOf(c.state.Instances, func(i *Instance) bool { return i.Node == request.Node })
+	if !found {
+		return nil, fmt.Errorf("%s is not an instance", request.Node)
 	}
 	// The console offers names that drivers leave for last.
-	for letter := 'f'; letter <= 'z'; letter++ {
-		if device := "/dev/sd" + string(letter); !taken(c.state.attachmentsOf(i.ID), device) {
-			return c.plug(c.addAttachment(v, i, device), i)
+	device := "/dev/sdf"
+	for letter := 'g'; letter <= 'z' && taken(c.state.attachmentsOf(i.ID), device); letter++ {
+		device = "/dev/sd" + string(letter)
+	}
+	if err := c.state.checkAttach(v, i, device); err != nil {
+		return nil, err
+	}
+	calls, err := c.backend.Call(request)
+	if err != nil {
+		return nil, err
+	}
+	return calls, c.plug(c.addAttachment(v, i, device), i)
+}
+
+func (c *Cloud) detachByHand(request protocol.DiskRequest) ([]protocol.DiskCall, error) {
+	calls, err := c.backend.Call(request)
+	if err != nil {
+		return nil, err
+	}
+	for _, v := range c.state.Volumes {
+		for _, a := range slices.Clone(v.Attachments) {
+			line := v.line(protocol.DiskDetach)
+			line.Node, line.ByStep = instances.get(c.state.Instances, a.Instance).Node, true
+			if cmp.Or(request.Disk, v.ID) != v.ID || cmp.Or(request.Node, line.Node) != line.Node {
+				continue
+			}
+			// The backend has yet to hear of one that is still attaching.
+			if v.drop(a); !a.Plugged {
+				calls = append(calls, line)
+			}
 		}
 	}
-	return fmt.Errorf("%s has no device name left", call.Node)
+	return calls, nil
+}
+
+func (c *Cloud) deleteByHand(request protocol.DiskRequest, v *Volume) ([]protocol.DiskCall, error) {
+	if err := v.checkDelete(); err != nil {
+		return nil, err
+	}
+	calls, err := c.backend.Call(request)
+	if err == nil {
+		c.state.Volumes = without(c.state.Volumes, v)
+	}
+	return calls, err
 }

@@ -41,7 +41,7 @@ func (k kind[T]) get(all []T, id string) T {
 // known refuses all the ids if one is unknown, and names only those that are.
 func (k kind[T]) known(r *request, all []T, ids []string) ([]T, error) {
 	found := lo.Filter(all, func(item T, _ int) bool {
-		return !r.forgets(item) && (len(ids) == 0 || slices.Contains(ids, k.id(item)))
+		return (len(ids) == 0 || slices.Contains(ids, k.id(item))) && !r.forgets(item)
 	})
 	switch unknown := lo.Uniq(lo.Without(ids, lo.Map(found, func(item T, _ int) string { return k.id(item) })...)); {
 	case len(unknown) == 1:

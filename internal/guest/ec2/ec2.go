@@ -13,14 +13,19 @@ import (
 	"sync"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/kubewedge/wedge/internal/guest/statefile"
 	"github.com/kubewedge/wedge/internal/protocol"
 )
 
 // A Backend has the disks, the faults and the journal.
 type Backend interface {
-	// Meet lets a call run into the faults, waits as they say, and returns those that have caught it.
+	// Meet waits as the faults with a delay say, and returns those that have caught the call.
 	Meet(call *protocol.DiskCall) ([]protocol.DiskFault, error)
+	// Offer returns the other faults for the call, and Count takes the numbers of those that have changed it.
+	Offer(call protocol.DiskCall) []protocol.DiskFault
+	Count(call *protocol.DiskCall, faults []int)
 	InForce(fault int) bool
 	// End puts a line in the journal.
 	End(line protocol.DiskCall) error
@@ -31,6 +36,8 @@ type Backend interface {
 	// Plug shows an attached disk to its node, as a block device at that path.
 	Plug(disk, node, path string) error
 	Mounted(disk, node string) (bool, error)
+	// Call carries out a step's request, and returns the changes that it led to.
+	Call(protocol.DiskRequest) ([]protocol.DiskCall, error)
 }
 
 // Options may all be left out.
@@ -80,6 +87,10 @@ func Open(backend Backend, options Options) (*Cloud, error) {
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("reading the state of EC2: %w", err)
 		}
+	}
+	// Empty tags are not saved, and calls change tags in place.
+	for _, i := range c.state.Instances {
+		i.Tags = lo.Assign(i.Tags)
 	}
 	return c, c.Settle()
 }

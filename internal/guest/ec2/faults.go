@@ -2,111 +2,96 @@ package ec2
 
 import (
 	"cmp"
-	"slices"
-	"strings"
+	"errors"
+	"time"
 
 	"github.com/samber/lo"
 
 	"github.com/kubewedge/wedge/internal/protocol"
 )
 
-// tagClaim is where the EBS driver notes whose volume it makes.
-const tagClaim = "kubernetes.io/created-for/pvc/name"
-
 // amongFaults carries a call out between the faults that come before its effect and those that come after.
-func (r *request) amongFaults(call *protocol.DiskCall) (reply string, err error) {
+func (r *request) amongFaults(call *protocol.DiskCall) error {
 	if err := r.cloud.Edit(func(s *State) error { r.describeCall(s, call); return nil }); err != nil {
-		return "", err
+		return err
 	}
-	if r.faults, err = r.cloud.backend.Meet(call); err != nil {
-		return "", err
-	}
-	if err := failure(lo.Reject(r.faults, func(f protocol.DiskFault, _ int) bool { return r.inReply(f) })); err != nil {
-		return "", err
-	}
-	if reply, err = r.carryOut(); err != nil {
-		return "", err
+	if err := r.meet(call, r.carryOut); err != nil {
+		return err
 	}
 	call.Disk, call.Cloud.Done = cmp.Or(call.Disk, r.made), true
-	later, err := r.cloud.backend.Meet(call)
-	if err == nil {
-		err = failure(later)
-		call.TookEffect = err != nil
-	}
-	return reply, err
+	err := r.meet(call, func(*State) error { return nil })
+	call.TookEffect = err != nil
+	return err
 }
 
-func failure(faults []protocol.DiskFault) error {
-	for _, fault := range faults {
-		if fault.Code != "" {
+// meet waits out the delays, and does the work unless a fault fails the call. A fault catches only a call that it
+// changes. That is settled under one lock, so that two calls cannot both be the last of a fault's times.
+func (r *request) meet(call *protocol.DiskCall, work func(*State) error) error {
+	delays, err := r.cloud.backend.Meet(call)
+	if err != nil {
+		return err
+	}
+	return r.cloud.Edit(func(present *State) error {
+		r.faults, r.felt = append(delays, r.cloud.backend.Offer(*call)...), nil
+		defer func() { r.cloud.backend.Count(call, r.felt) }()
+		if fault, fails := r.feel(func(f protocol.DiskFault) bool { return f.Code != "" && !r.inReply(f) }); fails {
 			return errorOf(fault)
 		}
+		return work(present)
+	})
+}
+
+// feel gives the first fault that applies. The caller must then let it change the call.
+func (r *request) feel(applies func(protocol.DiskFault) bool) (protocol.DiskFault, bool) {
+	fault, found := lo.Find(r.faults, applies)
+	if found {
+		r.felt = append(r.felt, fault.Number)
 	}
-	return nil
+	return fault, found
 }
 
 func errorOf(fault protocol.DiskFault) Error {
 	return Error{fault.Code, cmp.Or(fault.Error, "an injected fault")}
 }
 
-// describeCall finds what the call concerns, for the faults to pick it by and for the journal.
-func (r *request) describeCall(s *State, call *protocol.DiskCall) {
-	var ids []string
-	for _, name := range []string{"VolumeId", "SourceVolumeId", "SnapshotId", "InstanceId", "ResourceId"} {
-		ids = lo.Compact(append(append(ids, r.text(name)), r.list(name)...))
-	}
-	lists := func(prefix string) bool { return len(ids) == 0 && strings.HasPrefix(r.name, prefix) }
-	var of protocol.CloudCall
-	for _, v := range s.Volumes {
-		if slices.Contains(ids, v.ID) || lists("DescribeVolume") {
-			of.Disks, of.Claims = append(of.Disks, v.ID), append(of.Claims, v.Tags[tagClaim])
-			of.Zones = append(of.Zones, v.Zone)
-			// A detach need not name its instance.
-			if r.text("InstanceId") == "" {
-				for _, a := range v.Attachments {
-					of.Nodes = append(of.Nodes, lo.FromPtr(instances.get(s.Instances, a.Instance)).Node)
-				}
+// read adds the faults one at a time, since only the answer shows whether one has misled the caller.
+func (r *request) read() (string, error) {
+	faults, felt := r.faults, []int{}
+	r.faults = nil
+	reply, refusal := r.run()
+	for _, fault := range faults {
+		if r.faults = append(r.faults, fault); fault.Cloud.Stale > 0 {
+			past, err := r.cloud.stateAt(r.cloud.now().Add(-fault.Cloud.Stale))
+			if err != nil {
+				return "", err
 			}
+			r.State = past
+		}
+		if other, err := r.run(); other != reply || !errors.Is(err, refusal) {
+			reply, refusal, felt = other, err, append(felt, fault.Number)
 		}
 	}
-	for _, snapshot := range s.Snapshots {
-		if r.name != "CreateVolume" && slices.Contains(ids, snapshot.ID) || lists("DescribeSnapshots") {
-			of.Disks, of.Claims = append(of.Disks, snapshot.Volume), append(of.Claims, snapshot.Claim)
-		}
-	}
-	for _, i := range s.Instances {
-		if slices.Contains(ids, i.ID) || lists("DescribeInstances") || lists("DescribeInstanceStatus") {
-			of.Nodes, of.Zones = append(of.Nodes, i.Node), append(of.Zones, i.Zone)
-		}
-	}
-	of.Claims, of.Zones = append(of.Claims, r.tagsFor("volume")[tagClaim]), append(of.Zones, r.zonesNamed()...)
-	call.Disk, call.Claim, call.Node, call.Zone = tidy(&of.Disks), tidy(&of.Claims), tidy(&of.Nodes), tidy(&of.Zones)
-	call.Cloud = &of
+	r.felt = felt
+	return reply, refusal
 }
 
-// tidy leaves each name once, and returns the only one if there is just one.
-func tidy(names *[]string) string {
-	if *names = lo.Uniq(lo.Compact(*names)); len(*names) == 1 {
-		return (*names)[0]
-	}
-	return ""
-}
+// after is for the state that a call begins, which a fault may make stuck.
+func (r *request) after(wait time.Duration) *transition { return r.afterOn(nil, wait) }
 
-// zonesNamed are those in which the call would make something.
-func (r *request) zonesNamed() []string {
-	places := append(r.each("NetworkInterface"), r.params, r.in("Placement"))
-	for _, config := range r.each("LaunchTemplateConfigs") {
-		places = append(places, config.each("Overrides")...)
-	}
-	return lo.Map(places, func(place params, _ int) string {
-		zone, _ := r.cloud.zoneOf(place) // The action refuses a wrong one.
-		return zone.Name
+// afterOn is for the state of an instance. A call can concern several, of which a fault picks some.
+func (r *request) afterOn(i *Instance, wait time.Duration) *transition {
+	fault, _ := r.feel(func(f protocol.DiskFault) bool {
+		picks := i == nil || cmp.Or(f.Node, i.Node) == i.Node && cmp.Or(f.Cloud.Zone, i.Zone) == i.Zone
+		return f.Cloud.Stuck && picks
 	})
+	next := r.cloud.after(wait)
+	next.Fault = fault.Number
+	return next
 }
 
 // forgets reports whether a fault hides the volume or the instance from this call.
 func (r *request) forgets(resource any) bool {
-	return slices.ContainsFunc(r.faults, func(f protocol.DiskFault) bool {
+	_, hidden := r.feel(func(f protocol.DiskFault) bool {
 		switch it := resource.(type) {
 		case *Volume:
 			return f.Cloud.Forget && (f.Disk == it.ID || f.Claim != "" && f.Claim == it.Tags[tagClaim])
@@ -117,4 +102,5 @@ func (r *request) forgets(resource any) bool {
 		}
 		return false
 	})
+	return hidden
 }

@@ -16,7 +16,7 @@ var poolCodes = []string{
 }
 
 func (r *request) inReply(fault protocol.DiskFault) bool {
-	return r.name == "CreateFleet" && slices.Contains(poolCodes, fault.Code)
+	return r.name == "CreateFleet" && !fault.AfterEffect && slices.Contains(poolCodes, fault.Code)
 }
 
 type fleetPart struct {
@@ -50,7 +50,7 @@ func createFleet(r *request) (any, error) {
 			break
 		}
 		lack, part := errQuota, fleetPart{Pool: in, Lifecycle: lifecycle}
-		if fault, caught := lo.Find(r.faults, func(f protocol.DiskFault) bool {
+		if fault, caught := r.feel(func(f protocol.DiskFault) bool {
 			return r.inReply(f) && cmp.Or(f.Cloud.Zone, in.Zone) == in.Zone
 		}); caught {
 			lack = errorOf(fault)

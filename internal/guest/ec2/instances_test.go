@@ -146,3 +146,15 @@ func TestTagsChangeOnAllResourcesOrNone(t *testing.T) {
 	f.Expect(f.instance(a1).Tags).To(And(HaveLen(1), Not(ContainElement(tags[0]))))
 	f.Expect(f.instance(a2).Tags).To(ContainElement(tags[0]))
 }
+
+func TestAnInstanceWithNoTagsTakesOneAfterARestart(t *testing.T) {
+	f := start(t)
+	launched, err := f.RunInstances(f.ctx, &sdk.RunInstancesInput{
+		MinCount: new(int32(1)), MaxCount: new(int32(1)), ImageId: new(protocol.CloudImage), InstanceType: ownType,
+	})
+	f.Expect(err).NotTo(HaveOccurred())
+	f.cloud.Close()
+	f.serve(t)
+	ids, tags := []string{*launched.Instances[0].InstanceId}, tagged("", "team", "storage")[0].Tags
+	f.Expect(errOf(f.CreateTags(f.ctx, &sdk.CreateTagsInput{Resources: ids, Tags: tags}))).To(Succeed())
+}

@@ -59,11 +59,11 @@ func (r *request) room() int {
 
 func (r *request) launch(in pool, count int, spot bool) []*Instance {
 	return lo.Times(max(0, min(count, r.room())), func(int) *Instance {
-		i := &Instance{Launched: r.cloud.now(), Spot: spot, Next: r.after(launchTime)}
+		i := &Instance{Launched: r.cloud.now(), Spot: spot}
 		i.Instance = protocol.Instance{
 			ID: r.newID("i"), State: protocol.InstancePending, Zone: in.Zone, Type: in.Type, Tags: lo.Assign(in.tags),
 		}
-		r.Instances = append(r.Instances, i)
+		i.Next, r.Instances = r.afterOn(i, launchTime), append(r.Instances, i)
 		return i
 	})
 }

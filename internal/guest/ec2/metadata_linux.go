@@ -2,6 +2,7 @@ package ec2
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"net/netip"
@@ -20,20 +21,26 @@ func (c *Cloud) WatchMetadata(address netip.Addr) (io.Closer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("watching for packets to %s: %w", address, err)
 	}
-	go func() {
-		seen := map[netip.Addr]bool{}
-		for header := make([]byte, headerLength); ; {
-			if _, err := packets.Read(header); err != nil {
-				return
-			}
-			if source := netip.AddrFrom4([4]byte(header[sourceAt:])); !seen[source] {
-				seen[source] = true
-				c.journal(callFor("metadata"), errLacks("metadata service, which a program at %s has tried to reach; "+
-					"give it AWS_EC2_METADATA_DISABLED=true", source))
-			}
-		}
-	}()
+	go c.WatchPackets(packets)
 	return packets, nil
+}
+
+// WatchPackets reads the header of one such packet at a time, until the file is closed.
+func (c *Cloud) WatchPackets(packets io.Reader) {
+	seen := map[netip.Addr]bool{}
+	for header := make([]byte, headerLength); ; {
+		if _, err := packets.Read(header); errors.Is(err, os.ErrClosed) {
+			return
+		} else if err != nil {
+			c.journal(callFor("metadata"), fmt.Errorf("lost sight of the packets to the metadata address: %w", err))
+			return
+		}
+		if source := netip.AddrFrom4([4]byte(header[sourceAt:])); !seen[source] {
+			seen[source] = true
+			c.journal(callFor("metadata"), errLacks("metadata service, which a program at %s has tried to reach; "+
+				"give it AWS_EC2_METADATA_DISABLED=true", source))
+		}
+	}
 }
 
 // capture has the kernel pass on the headers of the packets to one address, and nothing else.

@@ -99,7 +99,7 @@ func (r *request) move(through string, from []string, to string) (any, error) {
 	for _, i := range named {
 		previous := i.state()
 		if slices.Contains(from, i.State) {
-			i.State, i.Next, i.Abrupt = through, r.after(0), r.flag("SkipOsShutdown")
+			i.State, i.Next, i.Abrupt = through, r.afterOn(i, 0), r.flag("SkipOsShutdown")
 		}
 		reply.Changes = append(reply.Changes, change{i.ID, previous, i.state()})
 	}

@@ -26,17 +26,6 @@ type transition struct {
 
 func (c *Cloud) after(wait time.Duration) *transition { return &transition{Due: c.now().Add(wait)} }
 
-// after is for the state that a call begins, which a fault may have made stuck.
-func (r *request) after(wait time.Duration) *transition {
-	next := r.cloud.after(wait)
-	for _, fault := range r.faults {
-		if fault.Cloud.Stuck {
-			next.Fault = fault.Number
-		}
-	}
-	return next
-}
-
 // advance ends the states that are due, and sets the timer for the next. Nothing polls.
 func (c *Cloud) advance() (err error) {
 	var earliest time.Time

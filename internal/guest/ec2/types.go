@@ -127,6 +127,6 @@ func describeSpotPrices(r *request) (any, error) {
 			Product string    `xml:"productDescription"`
 			Price   string    `xml:"spotPrice"`
 			Time    time.Time `xml:"timestamp"`
-		}{o.Name, o.zone.Name, "Linux/UNIX", fmt.Sprintf("%f", o.price/2), r.cloud.now()}
+		}{o.Name, o.zone.Name, "Linux/UNIX", fmt.Sprintf("%f", o.price/2), longAgo}
 	})
 }

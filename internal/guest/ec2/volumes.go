@@ -105,16 +105,21 @@ func (r *request) addVolume(v *Volume, sourceSize int) (err error) {
 // deleteVolume destroys the disk at once, or a volume that is being deleted would pass for a leak.
 func deleteVolume(r *request) (any, error) {
 	v, err := volumes.find(r, r.Volumes, "VolumeId")
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case len(v.Attachments) > 0:
-		return nil, refuse("VolumeInUse", "Volume %s is currently attached to %s", v.ID, v.Attachments[0].Instance)
-	case v.State != available:
-		return nil, v.checkUsable()
+	}
+	if err := v.checkDelete(); err != nil {
+		return nil, err
 	}
 	v.State, v.Next = deleting, r.after(volumeTime)
 	return done{true}, r.cloud.backend.Apply(v.line(protocol.DiskDelete))
+}
+
+func (v *Volume) checkDelete() error {
+	if len(v.Attachments) > 0 {
+		return refuse("VolumeInUse", "Volume %s is currently attached to %s", v.ID, v.Attachments[0].Instance)
+	}
+	return v.checkUsable()
 }
 
 func (c *Cloud) advanceVolume(v *Volume) {

@@ -159,18 +159,6 @@ func TestASnapshotRestoresInAnotherZoneOnceItIsComplete(t *testing.T) {
 	f.Expect(f.effects()).To(HaveExactElements("create", "snapshot", "create", "create", "deleteSnapshot"))
 }
 
-func TestWhatAStepDoesToADiskShowsInEC2(t *testing.T) {
-	f := start(t)
-	id := f.attached("data", a1, "/dev/xvdaa")
-	for _, request := range []protocol.DiskRequest{{Call: "detach", Disk: id}, {Call: "attach", Disk: id, Node: "a-2"}} {
-		calls, err := f.disks.Call(request)
-		f.Expect(err).NotTo(HaveOccurred())
-		f.Expect(f.cloud.Notice(calls)).To(Succeed())
-	}
-	f.Expect(f.volume(id).Attachments).To(HaveExactElements(HaveField("InstanceId", new(a2))))
-	f.Expect(f.state(id)).To(Equal("in-use attached"))
-}
-
 func TestARestartKeepsWhatWasUnderWay(t *testing.T) {
 	f := start(t)
 	id := f.available("data")

@@ -168,6 +168,8 @@ type noDisks struct {
 }
 
 func (noDisks) Meet(*protocol.DiskCall) ([]protocol.DiskFault, error) { return nil, nil }
+func (noDisks) Offer(protocol.DiskCall) []protocol.DiskFault          { return nil }
+func (noDisks) Count(*protocol.DiskCall, []int)                       {}
 func (noDisks) Apply(protocol.DiskCall) error                         { return nil }
 
 func (n noDisks) End(line protocol.DiskCall) error {

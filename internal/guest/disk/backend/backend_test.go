@@ -188,6 +188,6 @@ func serve(t *testing.T, server *grpc.Server) (address string) {
 
 type noCloud struct{}
 
-func (noCloud) Settle() error                    { return nil }
-func (noCloud) Notice([]protocol.DiskCall) error { return nil }
-func (noCloud) Report(protocol.Instance) error   { return nil }
+func (noCloud) Settle() error                                          { return nil }
+func (noCloud) Call(protocol.DiskRequest) ([]protocol.DiskCall, error) { return nil, nil }
+func (noCloud) Report(protocol.Instance) error                         { return nil }

@@ -16,7 +16,7 @@ import (
 
 // This file serves the stand-in for EC2, which has rules of its own, and meets faults at its calls.
 
-// Meet lets a call to EC2 run into the faults, and returns those that have caught it and are still in force.
+// Meet lets a call to EC2 run into the delays, and returns the faults that have caught it and are still in force.
 func (b *Backend) Meet(call *protocol.DiskCall) (caught []protocol.DiskFault, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -30,6 +30,32 @@ func (b *Backend) Meet(call *protocol.DiskCall) (caught []protocol.DiskFault, er
 		}
 	}
 	return caught, err
+}
+
+// offered faults may make no difference to a call, which only EC2 can tell. A delay always makes one.
+func (f *fault) offered() bool { return f.Cloud.On && f.Delay == 0 }
+
+// Offer returns the other faults that are for the call. None has caught it until it is given to Count.
+func (b *Backend) Offer(call protocol.DiskCall) (faults []protocol.DiskFault) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, f := range b.state.Faults {
+		if f.offered() && !f.spent() && f.matches(call) && !slices.Contains(call.Faults, f.Number) {
+			faults = append(faults, f.DiskFault)
+		}
+	}
+	return faults
+}
+
+// Count notes that the faults of those numbers have caught the call.
+func (b *Backend) Count(call *protocol.DiskCall, numbers []int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, f := range b.state.Faults {
+		if slices.Contains(numbers, f.Number) && !slices.Contains(call.Faults, f.Number) {
+			f.count(call)
+		}
+	}
 }
 
 // InForce reports whether the fault of that number has yet to be lifted.

@@ -106,19 +106,23 @@ func (b *Backend) catch(call *protocol.DiskCall) (delay time.Duration, failure *
 			continue
 		}
 		if !slices.Contains(call.Faults, f.Number) {
-			if f.spent() {
+			if f.spent() || f.offered() {
 				continue
 			}
-			if f.Caught++; f.Caught == 1 {
-				f.First = time.Now()
-			}
-			call.Faults = append(call.Faults, f.Number)
+			f.count(call)
 		}
 		if delay = max(delay, f.Delay); failure == nil && f.Error != "" {
 			failure = f
 		}
 	}
 	return delay, failure
+}
+
+func (f *fault) count(call *protocol.DiskCall) {
+	if f.Caught++; f.Caught == 1 {
+		f.First = time.Now()
+	}
+	call.Faults = append(call.Faults, f.Number)
 }
 
 func (f *fault) spent() bool {

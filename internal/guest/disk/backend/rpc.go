@@ -52,9 +52,10 @@ func (b *Backend) NodeServer(token string) *grpc.Server {
 
 // A Cloud keeps its own record of the backend's disks and nodes, so it is told what else changes them.
 type Cloud interface {
-	// Settle follows a change to the faults, and Notice the calls of a step.
+	// Settle follows a change to the faults.
 	Settle() error
-	Notice([]protocol.DiskCall) error
+	// Call takes the place of the backend's own, which it calls.
+	Call(protocol.DiskRequest) ([]protocol.DiskCall, error)
 	Report(protocol.Instance) error
 }
 
@@ -64,10 +65,7 @@ func (b *Backend) AdminServer(cloud Cloud) *grpc.Server {
 		methodInject: handleAction(func(faults []protocol.DiskFault) error {
 			return cmp.Or(b.Inject(faults), cloud.Settle())
 		}),
-		methodCall: handle(func(request protocol.DiskRequest) ([]protocol.DiskCall, error) {
-			calls, err := b.Call(request)
-			return calls, cmp.Or(err, cloud.Notice(calls))
-		}),
+		methodCall: handle(cloud.Call),
 		methodReport: handleAction(func(i protocol.Instance) error {
 			return cmp.Or(b.Register(Node{Name: i.Node, Zone: i.Zone, AttachLimit: i.AttachLimit}), cloud.Report(i))
 		}),
