@@ -1,14 +1,12 @@
 package explore
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 
 	"github.com/kubewedge/wedge/internal/model/history"
-	"github.com/kubewedge/wedge/scenarios"
 )
 
 const (
@@ -31,6 +29,9 @@ func (s *Search) left() int {
 
 // run returns errSpent if there is no trial left.
 func (s *Search) run(ctx context.Context, job Job) (observation, error) {
+	if ctx.Err() != nil {
+		return observation{}, context.Cause(ctx)
+	}
 	if n := s.begun.Add(1); s.Trials > 0 && int(n) > s.Trials {
 		s.begun.Add(-1)
 		return observation{}, errSpent
@@ -38,34 +39,33 @@ func (s *Search) run(ctx context.Context, job Job) (observation, error) {
 	return s.runBegun(ctx, job)
 }
 
+// runBegun also returns, with an interrupt, what had been seen by then.
 func (s *Search) runBegun(ctx context.Context, job Job) (observation, error) {
 	result, records, err := s.Run(ctx, job)
 	if result.Outcome != "" {
 		s.ended.Add(1)
 	}
-	if err != nil || ctx.Err() != nil {
-		return observation{result: result}, cmp.Or(err, context.Cause(ctx))
+	if err != nil {
+		return observation{}, err
 	}
 	o, err := s.Subject.observe(job.Trial, result, records)
-	// A trial that never started has no history.
-	if err != nil && !result.Outcome.Conclusive() {
-		return observation{result: result}, nil
-	} else if err != nil {
-		return o, fmt.Errorf("reading the history of %s: %w", result.Scenario, err)
+	if err != nil && result.Outcome.Conclusive() {
+		return observation{}, fmt.Errorf("reading the history of %s: %w", result.Scenario, err)
 	}
-	return o, nil
+	// A trial that never started has no history.
+	return o, context.Cause(ctx)
 }
 
-// runUntilAnswered runs a trial once more if something other than its own steps kept it from an answer.
+// runUntilAnswered runs a trial once more if its answer was lost.
 func (s *Search) runUntilAnswered(ctx context.Context, job Job) (observation, error) {
 	o, err := s.run(ctx, job)
-	if err != nil || o.answered() || o.didNotApply() || s.left() == 0 {
+	if err != nil || !o.lost() || s.left() == 0 {
 		return o, err
 	}
-	return s.run(ctx, job)
+	return s.runAgain(ctx, job, o)
 }
 
-// didNotApply reports whether the cluster lacked something, or a fault did not land.
-func (o observation) didNotApply() bool {
-	return !o.answered() && (o.result.Outcome == scenarios.Skipped || o.result.Cause == history.Fault)
+func (s *Search) runAgain(ctx context.Context, job Job, first observation) (observation, error) {
+	job.Slower = first.result.Cause == history.Starved
+	return s.run(ctx, job)
 }

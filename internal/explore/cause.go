@@ -62,6 +62,8 @@ func (c Cause) explains(other Cause) bool {
 	return c.Symptom == other.Symptom && lo.Every(other.Families, c.Families)
 }
 
+func (c Cause) same(other Cause) bool { return c.explains(other) && other.explains(c) }
+
 // likeness names the scenario of the catalogue that shows the same on stock Kubernetes, or returns "".
 // It must end in the same way, and have steps of the kinds that the trial's faults have.
 func likeness(t Trial, symptom Symptom, version string) string {

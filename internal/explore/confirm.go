@@ -51,7 +51,7 @@ func (s *Search) noteFinding(ctx context.Context, c suspect, stock observation) 
 	if err != nil {
 		return err
 	}
-	scenario.Expect = s.Subject.shouldHold(stock)
+	scenario.Expect = s.Subject.shouldHold(c.Symptom, stock)
 	var cutShort error
 	doubt := "no control was seen to pass"
 	for _, control := range s.Subject.controls(c.Trial) {
@@ -65,7 +65,7 @@ func (s *Search) noteFinding(ctx context.Context, c suspect, stock observation) 
 		if cutShort != nil {
 			break
 		}
-		if o.result.Outcome == scenarios.Unaffected {
+		if o.passed() && o.result.Outcome == scenarios.Unaffected {
 			scenario, doubt = &variant, ""
 			break
 		}
@@ -80,8 +80,9 @@ func (s *Search) noteFinding(ctx context.Context, c suspect, stock observation) 
 }
 
 // shouldHold asks that the cluster settles, however long that takes, or else that it does no worse than stock.
-func (s Subject) shouldHold(stock observation) (all []scenarios.Expectation) {
-	if len(stock.failures) > 0 {
+func (s Subject) shouldHold(symptom Symptom, stock observation) (all []scenarios.Expectation) {
+	// A stuck trial would meet the expectation of any failure.
+	if len(stock.failures) > 0 && symptom.Rule != "" {
 		return whatHappened(stock)
 	}
 	if stock.result.Outcome != scenarios.Unaffected {
@@ -98,34 +99,10 @@ func whatHappened(o observation) []scenarios.Expectation {
 	return []scenarios.Expectation{{Outcome: o.failures[0].outcome(), Rule: rules[0], Also: rules[1]}}
 }
 
-// noteStock files a scenario that expects what stock Kubernetes did, as those of the catalogue do.
-func (s *Search) noteStock(c suspect, stock observation) error {
-	cause := c.cause()
-	if known := s.result.related(cause, Stock); known != nil {
-		known.absorb(cause)
-		return nil
-	}
-	// It keeps the name under which it has been run.
-	prefix := c.name()
-	c.Trial = s.Subject.onStock(c.Trial)
-	c.failed = lo.FindOrElse(stock.failures, stock.failures[0], func(f failed) bool { return f.Rule == c.Rule })
-	scenario, err := s.Subject.plain(c.Trial, c.Symptom)
-	if err != nil {
-		return err
-	}
-	scenario.Name, scenario.Expect = nameOf(c.Trial, prefix), whatHappened(stock)
-	f, err := newFinding(c, scenario)
-	if err != nil {
-		return err
-	}
-	f.Causes, f.Like = []Cause{cause}, likeness(c.Trial, c.Symptom, stock.result.Kubernetes)
-	return s.file(Stock, f)
-}
-
 // doubt files a failure that could not be proved.
 func (s *Search) doubt(c suspect, why string) error {
-	if known := s.result.related(c.cause(), Unconfirmed); known != nil {
-		known.absorb(c.cause())
+	if known := s.result.having(c.cause(), Unconfirmed); known != nil {
+		known.Trials++
 		return nil
 	}
 	scenario, err := s.Subject.plain(c.Trial, c.Symptom)
@@ -143,8 +120,11 @@ func (s *Search) doubt(c suspect, why string) error {
 func (s *Search) file(list List, f *Finding) error {
 	f.ProvedAt = int(s.begun.Load())
 	s.result.add(list, f)
-	if s.Found == nil {
-		return nil
+	if err := s.keep(); err != nil {
+		return err
 	}
-	return s.Found(list, f)
+	if s.Found != nil {
+		s.Found(list, f)
+	}
+	return nil
 }

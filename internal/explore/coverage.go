@@ -1,15 +1,20 @@
 package explore
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/samber/lo"
+
+	"github.com/kubewedge/wedge/internal/outcome/results"
 )
 
 // A Row says what has become of each fault that fits a moment.
 type Row struct {
-	Moment string          `json:"moment"`
-	Faults map[Kind]Status `json:"faults"`
+	Moment string `json:"moment"`
+	// Component is the one that makes the moment's request, if one does.
+	Component string          `json:"component,omitempty"`
+	Faults    map[Kind]Status `json:"faults"`
 }
 
 // A Status is the worst that has come of a fault, alone or with others.
@@ -25,32 +30,46 @@ const (
 
 var bestToWorst = []Status{"", Untried, Unanswered, Passed, Failed}
 
-func (s Subject) coverageOf(moments []Moment) []Row {
-	return lo.Map(append([]Moment{atRest}, moments...), func(m Moment, _ int) Row {
-		return Row{m.String(), lo.SliceToMap(s.faultsAt(m), func(f Fault) (Kind, Status) { return f.Kind, Untried })}
-	})
+func (s Status) landed() bool { return s == Passed || s == Failed }
+
+// fit lists the faults at some moments, before any is tried.
+func (r *Result) fit(s Subject, moments []Moment) {
+	for _, m := range moments {
+		for _, f := range s.faultsAt(m) {
+			r.mark(f, Untried)
+		}
+	}
 }
 
 func (r *Result) cover(t Trial, o observation) {
 	status := Unanswered
-	if r.Planned++; o.answered() {
+	if r.Planned++; o.whole() {
 		status = lo.Ternary(o.passed(), Passed, Failed)
 		r.Answered++
 	}
 	for _, f := range t.Faults {
 		// A stage that does not settle keeps the later ones from being reached.
 		reached := len(o.settled) >= slices.Index(t.Stages, f.At.Stage)
-		r.mark(f.At.String(), f.Kind, lo.Ternary(reached, status, Unanswered))
+		r.mark(f, lo.Ternary(reached, status, Unanswered))
 	}
+	maps.DeleteFunc(r.Unchecked, func(rule, _ string) bool {
+		return o.result.Rules[rule] == results.Held || o.result.Rules[rule] == results.Broken
+	})
 }
 
-func (r *Result) mark(moment string, kind Kind, status Status) {
-	i := slices.IndexFunc(r.Coverage, func(row Row) bool { return row.Moment == moment })
+func (r *Result) mark(f Fault, status Status) {
+	r.addRow(Row{f.At.String(), f.At.Call.Component, map[Kind]Status{f.Kind: status}})
+}
+
+func (r *Result) addRow(row Row) {
+	i := slices.IndexFunc(r.Coverage, func(own Row) bool { return own.Moment == row.Moment })
 	if i < 0 {
-		i, r.Coverage = len(r.Coverage), append(r.Coverage, Row{moment, map[Kind]Status{}})
+		i, r.Coverage = len(r.Coverage), append(r.Coverage, Row{row.Moment, row.Component, map[Kind]Status{}})
 	}
-	if faults := r.Coverage[i].Faults; slices.Index(bestToWorst, status) > slices.Index(bestToWorst, faults[kind]) {
-		faults[kind] = status
+	for kind, status := range row.Faults {
+		if own := r.Coverage[i].Faults; slices.Index(bestToWorst, status) > slices.Index(bestToWorst, own[kind]) {
+			own[kind] = status
+		}
 	}
 }
 
@@ -60,7 +79,7 @@ func (r *Result) Covered(kind Kind) (landed, fitting int) {
 		for own, status := range row.Faults {
 			if kind == "" || own == kind {
 				fitting++
-				landed += lo.Ternary(status == Passed || status == Failed, 1, 0)
+				landed += lo.Ternary(status.landed(), 1, 0)
 			}
 		}
 	}
@@ -68,6 +87,4 @@ func (r *Result) Covered(kind Kind) (landed, fitting int) {
 }
 
 // Reached reports whether any fault has landed at the moment.
-func (row Row) Reached() bool {
-	return lo.Some(lo.Values(row.Faults), []Status{Passed, Failed})
-}
+func (row Row) Reached() bool { return slices.ContainsFunc(lo.Values(row.Faults), Status.landed) }

@@ -21,7 +21,6 @@ const mostTries = 200
 
 // draw adds a fault to an earlier trial. The more news that one brought, the likelier it is to be chosen.
 func (p *plan) draw() (Trial, bool) {
-	p.draws++
 	for try := range min(len(p.parents), 1) * mostTries {
 		// Each choice is a race between lots. Unlike an index, its winner seldom changes with one more entry.
 		lot := func(of any) float64 {
@@ -38,6 +37,8 @@ func (p *plan) draw() (Trial, bool) {
 		f := least(p.subject.faultsAt(at), func(f Fault) float64 { return lot(f) })
 		f.Brief = (f.Kind == CutOff || f.Kind == PowerOff) && lot("brief") < lot("long")
 		if t := p.extend(from.Trial, f); p.give(t) {
+			// How often it is asked in vain depends on how many trials run at once.
+			p.draws++
 			return t, true
 		}
 	}

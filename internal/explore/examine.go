@@ -1,9 +1,9 @@
 package explore
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/samber/lo"
 )
@@ -20,50 +20,51 @@ type suspect struct {
 
 func (c suspect) cause() Cause { return causeOf(c.Trial, c.Symptom) }
 
-// examine finds out what each of a trial's failures is, unless an earlier one explains it.
-func (s *Search) examine(ctx context.Context, t *planned) error {
+// examine finds out what each of a trial's failures is.
+func (s *Search) examine(ctx context.Context, t *planned) (err error) {
+	harms := false
 	for _, f := range t.failures {
-		c := suspect{Trial: t.upTo(f.stage), failed: f, number: t.number}
-		known := s.result.explaining(c.cause(), Findings)
-		doubt := s.result.explaining(c.cause(), Unconfirmed)
-		if known == nil && doubt != nil && doubt.Trials >= mostAttempts {
-			known = doubt
+		c := suspect{Trial: t.Trial.upTo(f.stage), failed: f, number: t.number}
+		// What does not settle after harm that is a finding is part of that finding.
+		if f.Rule != "" || !harms {
+			err = cmp.Or(err, s.account(ctx, c))
 		}
-		if known != nil {
-			known.Trials++
-			continue
-		}
-		// What has been seen is kept, whatever cuts the examination short.
-		err := s.investigate(ctx, c)
-		if errors.Is(err, errSpent) {
-			err = s.doubt(c, "the budget ran out before it was confirmed")
-		} else if err != nil {
-			err = errors.Join(err, s.doubt(c, "the search was cut short before it was confirmed"))
-		}
-		if err != nil {
-			return err
-		}
+		harms = harms || s.result.explaining(c.cause(), s.result.proven()) != nil
 	}
 	if s.Progress != nil {
 		s.Progress(&s.result)
 	}
-	return nil
+	return err
 }
 
 // mostAttempts is how many failures of one cause are examined, if none of them repeats.
 const mostAttempts = 3
 
-func (s *Search) investigate(ctx context.Context, c suspect) error {
-	// One run on stock Kubernetes spares the rest, if it is likely to fail too or there is no budget for more.
-	known := s.result.explaining(c.cause(), Stock)
-	if known != nil && s.Subject.stock() {
+// account counts a failure that an earlier one explains, and files any other, whatever cuts its examination short.
+func (s *Search) account(ctx context.Context, c suspect) error {
+	known := s.result.explaining(c.cause(), s.result.proven())
+	if doubt := s.result.having(c.cause(), Unconfirmed); known == nil && doubt != nil && doubt.Trials >= mostAttempts {
+		known = doubt
+	}
+	if known != nil {
 		known.Trials++
 		return nil
 	}
-	if !s.Subject.stock() && (known != nil || s.left() < proof) {
+	err := s.investigate(ctx, c)
+	if errors.Is(err, errSpent) {
+		return s.doubt(c, "the budget ran out before it was confirmed")
+	} else if err != nil {
+		return errors.Join(err, s.doubt(c, "the search was cut short before it was confirmed"))
+	}
+	return nil
+}
+
+func (s *Search) investigate(ctx context.Context, c suspect) error {
+	// One run on stock Kubernetes spares the rest, if it is likely to fail too or there is no budget for more.
+	if !s.Subject.stock() && (s.result.explaining(c.cause(), Stock) != nil || s.left() < proof) {
 		if stock, err := s.onStock(ctx, c, 1); err != nil {
 			return err
-		} else if c.noWorseThan(stock) {
+		} else if _, asBad := c.asBadIn(stock); asBad {
 			return s.noteStock(c, stock)
 		}
 	}
@@ -88,9 +89,9 @@ func (s *Search) shrink(ctx context.Context, c suspect) (suspect, error) {
 			return false, err
 		}
 		o, err := s.runUntilAnswered(ctx, Job{Scenario: scenario, Trial: less})
-		f, fails := o.shows(c.Symptom)
+		_, fails := o.shows(c.Symptom)
 		if fails {
-			c.Trial, c.failed, c.seen = less, f, &o
+			c.Trial, c.seen = less, &o
 		}
 		return fails, err
 	})
@@ -99,19 +100,14 @@ func (s *Search) shrink(ctx context.Context, c suspect) (suspect, error) {
 
 // prove files a suspect as a finding or as stock behaviour, or else says what is in doubt.
 func (s *Search) prove(ctx context.Context, c suspect) (doubt string, err error) {
-	if known := s.result.related(c.cause(), lo.Ternary(s.Subject.stock(), Stock, Findings)); known != nil {
-		known.absorb(c.cause())
-		return "", nil
-	}
 	var stock observation
 	if !s.Subject.stock() {
-		switch stock, err = s.onStock(ctx, c, 2); {
-		case err != nil:
+		if stock, err = s.onStock(ctx, c, 2); err != nil {
 			return "", err
-		case c.noWorseThan(stock):
+		} else if _, asBad := c.asBadIn(stock); asBad {
 			return "", s.noteStock(c, stock)
-		case !stock.answered() && !stock.didNotApply():
-			return "the trial on stock Kubernetes gave no answer: " + stock.result.Reason, nil
+		} else if !stock.whole() {
+			return "the trial on stock Kubernetes gave no answer: " + stock.why(), nil
 		}
 	}
 	last, doubt, err := s.confirm(ctx, c)
@@ -121,21 +117,8 @@ func (s *Search) prove(ctx context.Context, c suspect) (doubt string, err error)
 	case s.Subject.stock():
 		return "", s.noteStock(c, last)
 	}
-	c.failed, _ = last.shows(c.Symptom)
+	// The symptom stays as the plan's trial had it, since that is what later ones are compared with.
+	again, _ := last.shows(c.Symptom)
+	c.reason = again.reason
 	return "", s.noteFinding(ctx, c, stock)
-}
-
-// onStock runs the suspect without what is under test, up to so many times, in case it passes by luck.
-func (s *Search) onStock(ctx context.Context, c suspect, times int) (o observation, _ error) {
-	t := s.Subject.onStock(c.Trial)
-	scenario, err := s.Subject.plain(t, c.Symptom)
-	for i := 0; i < times && err == nil && !c.noWorseThan(o); i++ {
-		o, err = s.runUntilAnswered(ctx, Job{Scenario: scenario, Trial: t, Repeat: i, Stock: true})
-	}
-	return o, err
-}
-
-// noWorseThan reports whether another run broke the same rule, or failed in any way where this was only stuck.
-func (c suspect) noWorseThan(other observation) bool {
-	return slices.ContainsFunc(other.failures, func(f failed) bool { return c.Rule == "" || f.Rule == c.Rule })
 }

@@ -87,6 +87,12 @@ func (f Fault) inCloud() bool {
 // lasts marks the one fault that is never lifted. A caller can give up an attachment and begin another.
 func (f Fault) lasts() bool { return f.Kind == Stick && f.At.Call.Cloud == "AttachVolume" }
 
+// namesNode reports whether the fault's steps must say which node they mean.
+func (f Fault) namesNode() bool {
+	call := f.At.Call
+	return f.Kind.ofNode() || f.Who.Service == protocol.Kubelet || call.Service == protocol.Kubelet && call.Verb != ""
+}
+
 // family is what faults share that are likely to bring out the same bug.
 func (f Fault) family() string {
 	switch {
@@ -95,7 +101,7 @@ func (f Fault) family() string {
 	case f.Kind == DeleteClaim:
 		return "claim"
 	case f.Kind == Restart:
-		return f.Who.String()
+		return f.what()
 	case f.At.Call.Cloud != "":
 		return f.At.Call.Cloud
 	}

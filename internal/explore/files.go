@@ -2,7 +2,6 @@ package explore
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,8 +21,8 @@ const FileName = "exploration.json"
 // header begins each scenario file, and shows that a later search in the same folder may remove it.
 const header = "# Written by wedge explore.\n"
 
-// Write puts the finding's scenario in its list's folder under dir, and notes where.
-func (f *Finding) Write(dir string, list List) error {
+// write puts the finding's scenario in its list's folder under dir, and notes where.
+func (f *Finding) write(dir string, list List) error {
 	f.File = fileOf(dir, list, f)
 	if err := fsutil.MkdirAll(filepath.Dir(f.File)); err != nil {
 		return err
@@ -41,7 +40,7 @@ func (r *Result) WriteFiles(dir string) error {
 	for _, list := range Lists {
 		var own []string
 		for _, f := range *r.list(list) {
-			failures = append(failures, f.Write(dir, list))
+			failures = append(failures, f.write(dir, list))
 			own = append(own, filepath.Base(f.File))
 		}
 		entries, _ := os.ReadDir(filepath.Join(dir, string(list))) // Most runs have no such folder.
@@ -56,6 +55,23 @@ func (r *Result) WriteFiles(dir string) error {
 		}
 	}
 	return errors.Join(failures...)
+}
+
+// keep stores what has been found so far. If the search is killed, its folder then reads as one that did not end.
+func (s *Search) keep() error {
+	if s.Dir == "" {
+		return nil
+	}
+	kept := s.result
+	kept.Trials, kept.Incomplete = int(s.ended.Load()), "the search did not end"
+	if err := kept.WriteFiles(s.Dir); err != nil {
+		return err
+	}
+	data, err := json.Marshal(kept)
+	if err != nil {
+		return err
+	}
+	return fsutil.WriteAtomic(filepath.Join(s.Dir, FileName), data, 0o644)
 }
 
 var scenarioName = regexp.MustCompile(`^` + family + `/[a-z0-9-]{1,63}$`)
@@ -87,36 +103,4 @@ func Read(dir string) (*Result, error) {
 		}
 	}
 	return r, nil
-}
-
-// Merge joins the results of shards. Of those with one cause, it keeps the one with the fewest steps.
-func Merge(shards ...*Result) *Result {
-	merged := newResult(shards[0].Seed, true)
-	for _, r := range shards {
-		merged.Trials += r.Trials
-		merged.Planned += r.Planned
-		merged.Answered += r.Answered
-		merged.Incomplete, merged.OnlyStock = cmp.Or(merged.Incomplete, r.Incomplete), merged.OnlyStock && r.OnlyStock
-		for _, row := range r.Coverage {
-			for kind, status := range row.Faults {
-				merged.mark(row.Moment, kind, status)
-			}
-		}
-	}
-	for _, list := range []List{Unconfirmed, Stock, Findings} {
-		var all []*Finding
-		for _, r := range shards {
-			all = append(all, *r.list(list)...)
-		}
-		slices.SortStableFunc(all, func(a, b *Finding) int { return cmp.Compare(a.Steps, b.Steps) })
-		for _, f := range all {
-			same := func(kept *Finding) bool { return slices.ContainsFunc(f.Causes, kept.related) }
-			if i := slices.IndexFunc(*merged.list(list), same); i >= 0 {
-				(*merged.list(list))[i].Trials += f.Trials
-			} else {
-				merged.add(list, new(*f))
-			}
-		}
-	}
-	return &merged
 }

@@ -57,3 +57,21 @@ func TestADamagedResultIsRefusedWithItsName(t *testing.T) {
 		g.Expect(Read(dir)).Error().To(MatchError(ContainSubstring(FileName)), text)
 	}
 }
+
+func TestASearchThatIsKilledLeavesWhatItHasFoundAndNoGoodNews(t *testing.T) {
+	g := NewWithT(t)
+	for findings, bugs := range [][]bug{nil, {when("safe-detach", is(LoseNode))}} {
+		s := (&world{component: bugs}).search(remedy, 1, 15)
+		s.Dir = t.TempDir()
+		g.Expect(s.Explore(t.Context())).Error().NotTo(HaveOccurred())
+		g.Expect(Read(s.Dir)).To(And(HaveField("Findings", HaveLen(findings)), HaveField("NoAnswer()", Not(BeEmpty()))))
+	}
+}
+
+func TestMergingDropsNoDoubtForStockBehaviourAndNoFindingOfAnotherCause(t *testing.T) {
+	g := NewWithT(t)
+	of := func(families ...string) []*Finding { return []*Finding{{Cause: Cause{"no-leaked-disks", families}}} }
+	g.Expect(Merge(&Result{Stock: of("node")}, &Result{Unconfirmed: of("node")}).Unconfirmed).To(HaveLen(1))
+	g.Expect(Merge(&Result{Findings: of("node")}, &Result{Unconfirmed: of("node")}).Unconfirmed).To(BeEmpty())
+	g.Expect(Merge(&Result{Findings: of("node")}, &Result{Findings: of("claim", "node")}).Findings).To(HaveLen(2))
+}

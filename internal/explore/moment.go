@@ -66,10 +66,13 @@ func (c Call) ofBackend() bool {
 	return c.Cloud != "" && !c.reads() || c.Disks != "" && !slices.Contains(protocol.DiskNodeCalls, c.Disks)
 }
 
-// central calls are those of the backend, and of what is under test.
-func (c Call) central() bool {
-	return c.ofBackend() || c.Cloud != "" || c.Component != "" || c.Service == protocol.Provisioner
+// underTest reports whether a component may have made the call. One can take the provisioner's place.
+func (c Call) underTest() bool {
+	return c.Cloud != "" || c.Component != "" || c.Service == protocol.Provisioner
 }
+
+// central calls are those of the backend, and of what is under test.
+func (c Call) central() bool { return c.ofBackend() || c.underTest() }
 
 // A Place is how far the workload's pod has got at some moment, and so which node a fault can aim at.
 type Place int

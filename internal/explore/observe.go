@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"time"
 
 	"github.com/samber/lo"
 
@@ -14,42 +15,14 @@ import (
 	"github.com/kubewedge/wedge/scenarios"
 )
 
-// An observation is what the search takes from one trial.
-type observation struct {
-	result results.Trial
-	// moments are those of the stages that settled, in order. Only a traced trial has them.
-	moments []Moment
-	// settled lists those stages.
-	settled []Stage
-	// states are the distinct states that the cluster went through, in outline.
-	states map[string]bool
-	// failures has one for each rule that was broken, and one if the cluster never settled.
-	failures []failed
-}
-
-// failed is a symptom, with the stage in which it showed and the words for it.
-type failed struct {
-	Symptom
-	stage  Stage
-	reason string
-}
-
-// answered reports whether the trial says anything about its faults.
-func (o observation) answered() bool { return o.result.Outcome.Conclusive() || len(o.failures) > 0 }
-
-func (o observation) passed() bool { return o.answered() && len(o.failures) == 0 }
-
-// shows finds a failure like this one. The failure mode may come and go with the timing.
-func (o observation) shows(want Symptom) (failed, bool) {
-	return lo.Find(o.failures, func(f failed) bool { return f.Rule == want.Rule && f.Left == want.Left })
-}
-
 // observe reads a trial's history.
 func (s Subject) observe(t Trial, result results.Trial, records iter.Seq2[history.Record, error]) (observation, error) {
-	o, v := observation{result: result, states: map[string]bool{}}, history.NewView()
+	o, v := observation{trial: t, result: result, states: map[string]bool{}}, history.NewView()
 	var calls *stageCalls
 	var began []int
 	var stuck *failed
+	var due time.Duration
+	harmed := result.Outcome == scenarios.Harmed
 	stageAt := func(seq int) Stage {
 		n := lo.CountBy(began, func(start int) bool { return start <= seq })
 		return t.Stages[lo.Ternary(len(began) == 0, len(t.Stages), max(n, 1))-1]
@@ -58,11 +31,22 @@ func (s Subject) observe(t Trial, result results.Trial, records iter.Seq2[histor
 		if err != nil {
 			return o, err
 		}
-		// A stage that does not settle ends a trial with no outcome, unless something else has ended it first.
-		gaveUp := r.Step != nil && r.Step.Name == "wait" && r.Step.Status == history.Failed && len(began) > 0 &&
-			(result.Cause == history.Fault || result.Outcome == scenarios.Harmed)
-		if stuck == nil && (gaveUp || r.Phase == history.CleaningUp && result.Outcome == scenarios.Stuck) {
+		switch step := lo.FromPtr(r.Step); {
+		case stuck != nil:
+		case r.Phase == history.Observing:
+			due = r.At + deadline
+		case r.Phase == history.CleaningUp:
+			// A leak that is found afterwards makes the outcome harmed.
+			if result.Outcome == scenarios.Stuck || harmed && due > 0 && r.At >= due && v.WhyUnsettled() != "" {
+				stuck = neverSettled(v, stageAt(r.Seq))
+			}
+		case o.stopped.Name != "" || step.Status != history.Failed && step.Status != history.Refused:
+			// The steps around one that fails, which may be waits, fail with it.
+		case step.Name == "wait" && len(began) > 0 && (result.Cause == history.Fault || harmed):
+			// A stage that does not settle ends a trial with no outcome, unless something else has ended it first.
 			stuck = neverSettled(v, stageAt(r.Seq))
+		default:
+			o.stopped = step
 		}
 		switch v.Apply(r); {
 		case r.Step != nil && r.Step.Name == "trace" && r.Step.Status == history.Started && len(began) < len(t.Stages):

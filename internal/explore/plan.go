@@ -77,22 +77,22 @@ func (p *plan) give(t Trial) bool {
 }
 
 // learn takes a trial that has run. One that has failed leads nowhere: more faults would only hide its cause.
+// So what it has reached is still news when another trial does.
 func (p *plan) learn(t Trial, o observation) {
+	if !o.passed() || len(t.Faults) == mostFaults {
+		return
+	}
 	var news []Moment
 	for _, m := range o.moments {
 		if !p.calls[m.String()] {
 			news = append(news, m)
 		}
 	}
-	novelty := p.novelty(o)
-	if !o.passed() || len(t.Faults) == mostFaults {
-		return
-	}
-	p.parents = append(p.parents, parent{t, o.moments, news, novelty})
+	p.parents = append(p.parents, parent{t, o.moments, news, p.novelty(o)})
 	var followUps []Trial
 	for _, m := range news {
 		for _, f := range p.subject.faultsAt(m) {
-			if (m.Call.Component != "" || m.Call.Cloud != "") && !f.Kind.changesWorld() {
+			if m.Call.underTest() && !f.Kind.changesWorld() {
 				followUps = append(followUps, p.extend(t, f))
 			}
 		}

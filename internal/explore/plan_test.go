@@ -71,18 +71,38 @@ func TestMomentsFollowThePod(t *testing.T) {
 }
 
 func TestTheSameSeedGivesTheSamePlanHoweverManyTrialsRunAtOnce(t *testing.T) {
-	names := func(seed int64, parallel int) []string {
+	names := func(seed int64, shard Shard, parallel int) []string {
 		w := &world{}
 		s := w.search(remedy, seed, 60)
-		s.Parallel = parallel
+		s.Shard, s.Parallel = shard, parallel
 		NewWithT(t).Expect(s.Explore(t.Context())).To(HaveField("Trials", 60))
 		NewWithT(t).Expect(w.jobs).To(ContainElement(HaveField("Trial.Faults", HaveLen(2))))
 		return slices.Sorted(slices.Values(lo.Map(w.jobs, func(j Job, _ int) string { return j.Scenario.Name })))
 	}
-	g, plan := NewWithT(t), names(7, 1)
-	g.Expect(names(7, 12)).To(Equal(plan))
-	g.Expect(names(8, 1)).NotTo(Equal(plan))
-	g.Expect(lo.Uniq(plan)).To(HaveLen(60))
+	// A small share runs dry before there is a trial to draw from.
+	for _, shard := range []Shard{{}, {1, 80}} {
+		g, plan := NewWithT(t), names(7, shard, 1)
+		g.Expect(names(7, shard, 12)).To(Equal(plan))
+		g.Expect(names(8, shard, 1)).NotTo(Equal(plan))
+		g.Expect(lo.Uniq(plan)).To(HaveLen(60))
+	}
+}
+
+func TestACallIsFollowedUpThoughTheFirstTrialToSeeItFailed(t *testing.T) {
+	for _, call := range []Call{{Caller: Caller{Component: "mine"}}, {Caller: Caller{Service: "provisioner"}}} {
+		call.Verb, call.Resource = "update", "nodes"
+		p, news := newPlan(remedy, 1, Shard{}, lifeOf(t, &world{}, remedy)), []Moment{{Stage: Write, Call: call}}
+		p.learn(p.resting[0], observation{result: passing, moments: news, failures: []failed{{}}})
+		p.learn(p.resting[1], observation{result: passing, moments: news})
+		NewWithT(t).Expect(p.followUps).To(HaveLen(4))
+	}
+}
+
+func TestNoFaultIsAimedAtTheNodeThatThePodHasLeft(t *testing.T) {
+	g, cut := NewWithT(t), Fault{Kind: CutOff, At: Moment{Stage: Delete, Call: diskCall("unstage")}}
+	g.Expect(trialOf(remedy.life(), cut).sound()).To(BeTrue())
+	moved := Fault{Kind: Fail, At: Moment{Stage: Move, Call: diskCall("detach")}}
+	g.Expect(trialOf(remedy.life(), moved, cut).sound()).To(BeFalse())
 }
 
 func TestAnySeedReachesEachKindOfFaultAndCallEarly(t *testing.T) {
@@ -128,10 +148,14 @@ func TestDrawsPreferTrialsThatReachedNewStates(t *testing.T) {
 		BeNumerically(">", 37))
 }
 
+// lifeFor has a request of the component in each stage.
+func lifeFor(t rapid.TB, s Subject) observation {
+	return lifeOf(t, &world{cloud: !s.ownDisks(), extra: func(Trial, Stage) string { return "mine patch widgets" }}, s)
+}
+
 // drawTrial makes a sound one, with up to three faults at any moments.
 func drawTrial(t *rapid.T, s Subject) Trial {
-	w := &world{cloud: !s.ownDisks(), extra: func(Trial, Stage) string { return "mine patch widgets" }}
-	life, faults := lifeOf(t, w, s), []Fault{}
+	life, faults := lifeFor(t, s), []Fault{}
 	moment := atRest
 	for range rapid.IntRange(1, mostFaults).Draw(t, "faults") {
 		moment = rapid.OneOf(rapid.Just(moment), rapid.SampledFrom(life.moments)).Draw(t, "moment")
@@ -147,13 +171,14 @@ func TestEveryTrialIsAScenarioThatLoads(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		g, s := NewWithT(t), subjects.Draw(t, "subject")
 		trial := drawTrial(t, s)
-		g.Expect(s.traced(trial)).Error().NotTo(HaveOccurred())
+		g.Expect(s.traced(trial, "try")).Error().NotTo(HaveOccurred())
 		scenario, err := s.plain(rapid.SampledFrom(append(smaller(trial, Delete), trial)).Draw(t, "shrunk"),
 			Symptom{Left: "pod"})
 		g.Expect(err).NotTo(HaveOccurred())
 		g.Expect(scenarios.Parse("finding", lo.Must(scenario.YAML()))).To(HaveExactElements(Equal(scenario)))
 
-		stock, err := s.plain(s.onStock(trial), Symptom{Left: "pod"})
+		near := nearest{s, lifeFor(t, s).moments, rapid.Bool().Draw(t, "later"), rapid.Bool().Draw(t, "loosely")}
+		stock, err := s.plain(near.trial(trial), Symptom{Left: "pod"})
 		g.Expect(err).NotTo(HaveOccurred())
 		g.Expect(string(lo.Must(stock.YAML()))).NotTo(MatchRegexp(`component:|[cC]loud:`))
 

@@ -1,12 +1,10 @@
 package explore
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/samber/lo"
 
-	"github.com/kubewedge/wedge/internal/base/exit"
 	"github.com/kubewedge/wedge/scenarios"
 )
 
@@ -28,6 +26,8 @@ type Result struct {
 	// Incomplete says why the search cannot end with 0.
 	Incomplete string `json:"incomplete,omitempty"`
 	Coverage   []Row  `json:"coverage"`
+	// Unchecked says why, for each rule that no trial could check.
+	Unchecked map[string]string `json:"unchecked,omitempty"`
 }
 
 // A List is one of a result's, and the folder that has its files.
@@ -59,8 +59,8 @@ type Finding struct {
 	FoundAt  int `json:"foundAt"`
 	ProvedAt int `json:"provedAt"`
 	// Trials counts those of the plan that failed by this cause.
-	Trials int     `json:"trials"`
-	Causes []Cause `json:"causes"`
+	Trials int   `json:"trials"`
+	Cause  Cause `json:"cause"`
 	// Like names a scenario of the catalogue that shows the same stock behaviour.
 	Like string `json:"like,omitempty"`
 	// Doubt says what could not be proved.
@@ -74,24 +74,9 @@ func newFinding(c suspect, scenario *scenarios.Scenario) (*Finding, error) {
 	text, err := scenario.YAML()
 	return &Finding{
 		Outcome: c.outcome(), Rule: c.Rule, Steps: countSteps(scenario), Scenario: scenario.Name,
-		Summary: scenario.Summary, Reason: c.reason, FoundAt: c.number, Trials: 1, Causes: []Cause{c.cause()},
+		Summary: scenario.Summary, Reason: c.reason, FoundAt: c.number, Trials: 1, Cause: c.cause(),
 		Text: append([]byte(header), text...),
 	}, err
-}
-
-func (f *Finding) explains(cause Cause) bool {
-	return slices.ContainsFunc(f.Causes, func(own Cause) bool { return own.explains(cause) })
-}
-
-// related is true too of a cause that takes less than this one.
-func (f *Finding) related(cause Cause) bool {
-	return f.explains(cause) || slices.ContainsFunc(f.Causes, cause.explains)
-}
-
-func (f *Finding) absorb(cause Cause) {
-	if f.Trials++; !f.explains(cause) {
-		f.Causes = append(f.Causes, cause)
-	}
 }
 
 func newResult(seed int64, onlyStock bool) Result {
@@ -106,44 +91,22 @@ func (r *Result) list(list List) *[]*Finding {
 }
 
 func (r *Result) explaining(cause Cause, list List) *Finding {
-	return lo.FindOrElse(*r.list(list), nil, func(f *Finding) bool { return f.explains(cause) })
+	return lo.FindOrElse(*r.list(list), nil, func(f *Finding) bool { return f.Cause.explains(cause) })
 }
 
-func (r *Result) related(cause Cause, list List) *Finding {
-	return lo.FindOrElse(*r.list(list), nil, func(f *Finding) bool { return f.related(cause) })
+func (r *Result) having(cause Cause, list List) *Finding {
+	return lo.FindOrElse(*r.list(list), nil, func(f *Finding) bool { return f.Cause.same(cause) })
 }
+
+// proven is the list whose entries account for other failures of their cause. Stock behaviour does not
+// account for one with a component, which may have a bug that looks the same.
+func (r *Result) proven() List { return lo.Ternary(r.OnlyStock, Stock, Findings) }
 
 // add also drops the doubts that a proof has answered.
 func (r *Result) add(list List, f *Finding) {
-	if *r.list(list) = append(*r.list(list), f); list != Unconfirmed {
+	if *r.list(list) = append(*r.list(list), f); list == r.proven() {
 		r.Unconfirmed = slices.DeleteFunc(r.Unconfirmed, func(doubt *Finding) bool {
-			return slices.ContainsFunc(doubt.Causes, f.related)
+			return f.Cause.explains(doubt.Cause)
 		})
 	}
-}
-
-// NoAnswer says why the lack of a finding is no good news, or returns "".
-func (r *Result) NoAnswer() string {
-	switch {
-	case r.Incomplete != "":
-		return r.Incomplete
-	case len(r.Unconfirmed) > 0 && !r.OnlyStock:
-		return "a failure was seen that could not be confirmed"
-	case r.Answered == 0:
-		return "no fault landed"
-	case r.Answered*2 < r.Planned:
-		return fmt.Sprintf("only %d of %d trials with faults gave an answer", r.Answered, r.Planned)
-	}
-	return ""
-}
-
-// ExitCode is 1 with a finding, whatever else went wrong.
-func (r *Result) ExitCode() exit.Code {
-	switch {
-	case len(r.Findings) > 0:
-		return exit.Failed
-	case r.NoAnswer() != "":
-		return exit.NoAnswer
-	}
-	return exit.OK
 }

@@ -28,8 +28,8 @@ const family = "explore"
 var untilSettled = scenarios.Step{Wait: &scenarios.Wait{Until: "settled"}}
 
 // traced is the form in which a trial is first run. Each stage records its calls, and must settle.
-func (s Subject) traced(t Trial) (*scenarios.Scenario, error) {
-	scenario := s.base(t, "try")
+func (s Subject) traced(t Trial, prefix string) (*scenarios.Scenario, error) {
+	scenario := s.base(t, prefix)
 	for _, stage := range t.Stages {
 		during := append(s.stepsOf(t, stage), untilSettled)
 		scenario.Steps = append(scenario.Steps, scenarios.Step{Trace: &scenarios.Trace{During: during}})

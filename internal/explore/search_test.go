@@ -120,7 +120,7 @@ func TestAFailureThatDoesNotRepeatIsNoFindingAndNoGoodNews(t *testing.T) {
 	flaky := func(j Job) string { return lo.Ternary(j.Repeat == 2, "", when("safe-detach", is(LoseNode))(j)) }
 	g, found := NewWithT(t), (&world{component: []bug{flaky}}).explore(t, remedy, 1, 30)
 	g.Expect(found.Findings).To(BeEmpty())
-	g.Expect(found.Unconfirmed).To(HaveExactElements(HaveField("Doubt", "it failed again in only 2 of 3 trials")))
+	g.Expect(found.Unconfirmed).To(ContainElement(HaveField("Doubt", "it failed again in only 2 of 3 trials")))
 	g.Expect(found.ExitCode()).To(Equal(exit.NoAnswer))
 }
 
@@ -141,14 +141,33 @@ func TestAnInterruptKeepsWhatHasBeenFound(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	s := w.search(remedy, 1, 100)
-	s.Found = func(List, *Finding) error {
-		interrupt()
-		return nil
-	}
+	s.Found = func(List, *Finding) { interrupt() }
 	found, err := s.Explore(ctx)
 	g.Expect(err).To(MatchError(context.Canceled))
 	g.Expect(found.Findings).To(HaveLen(1))
 	g.Expect(found.Trials).To(BeNumerically("<", 20))
+}
+
+func TestAnInterruptKeepsTheFailuresOfTrialsThatRanAhead(t *testing.T) {
+	g := NewWithT(t)
+	w := &world{component: []bug{when("safe-detach", is(CutOff)), when("single-writer", is(CutOff))}}
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	s := w.search(remedy, 1, 100)
+	s.Run = func(ctx context.Context, j Job) (results.Trial, iter.Seq2[history.Record, error], error) {
+		if j.Trial.has(LoseNode) {
+			<-ctx.Done()
+			return results.Trial{}, nil, ctx.Err()
+		} else if j.Trial.has(CutOff) {
+			defer interrupt()
+		}
+		return w.run(ctx, j)
+	}
+	found, err := s.Explore(ctx)
+	g.Expect(err).To(MatchError(context.Canceled))
+	g.Expect(found.Unconfirmed).To(HaveExactElements(
+		HaveField("Rule", "safe-detach"), HaveField("Rule", "single-writer")))
+	g.Expect(found.NoAnswer()).To(Equal("the search was cut short"))
 }
 
 func TestTimeEndsTheSearchButNotAnExamination(t *testing.T) {
@@ -165,7 +184,7 @@ func TestTimeEndsTheSearchButNotAnExamination(t *testing.T) {
 
 func TestTrialsThatGiveNoAnswerAreNoGoodNews(t *testing.T) {
 	g, w := NewWithT(t), &world{}
-	for unanswered, why := range map[int]string{0: "no fault gave no answer: no cluster", 1: "no fault landed"} {
+	for unanswered, why := range map[int]string{0: "no fault gave no answer: no cluster", 1: "twice: no cluster"} {
 		s := w.search(remedy, 1, 5)
 		s.Run = func(ctx context.Context, j Job) (results.Trial, iter.Seq2[history.Record, error], error) {
 			if len(j.Trial.Faults) < unanswered {

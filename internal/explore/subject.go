@@ -35,6 +35,10 @@ func (s Subject) ownDisks() bool {
 	return !slices.ContainsFunc(s.Components, func(c Component) bool { return c.Stores })
 }
 
+func (s Subject) stores(name string) bool {
+	return slices.ContainsFunc(s.Components, func(c Component) bool { return c.Stores && c.Name == name })
+}
+
 func (s Subject) controller() scenarios.Controller {
 	return lo.CoalesceOrEmpty(s.Controller, scenarios.Deployment)
 }
@@ -72,44 +76,4 @@ func diskCall(name string) Call {
 		service = protocol.Attacher
 	}
 	return Call{Caller: Caller{Service: service}, Disks: name}
-}
-
-// onStock is the nearest trial that needs no component. wedge's disk service stands in for a driver.
-// A fault at another component's call comes at rest instead, or is left out if it acts on that call.
-func (s Subject) onStock(t Trial) Trial {
-	var faults []Fault
-	for _, f := range t.Faults {
-		switch call, ok := s.stockCall(f.At.Call); {
-		case !ok && f.Kind.changesWorld():
-			f.At = atRest
-		case !ok, f.Who.Component != "" && call == Call{}:
-			continue
-		default:
-			f.At.Call, f.Kind = call, lo.Ternary(f.Kind == Stick, Hold, f.Kind)
-			if f.Who.Component != "" {
-				f.Who = call.Caller
-			}
-		}
-		if trialOf(s.life(), append(slices.Clone(faults), f)...).sound() {
-			faults = append(faults, f)
-		}
-	}
-	switch {
-	case slices.Equal(faults, t.Faults):
-		return t
-	case len(faults) == 0:
-		return Trial{Stages: t.Stages}
-	}
-	return trialOf(s.life(), faults...)
-}
-
-func (s Subject) stockCall(call Call) (_ Call, ok bool) {
-	stores := slices.ContainsFunc(s.Components, func(c Component) bool { return c.Stores && c.Name == call.Component })
-	switch {
-	case call.Cloud != "":
-		return diskCall(diskCalls[call.Cloud]), diskCalls[call.Cloud] != ""
-	case stores && call.Resource == "persistentvolumes" && (call.Verb == "create" || call.Verb == "delete"):
-		call.Caller = Caller{Service: protocol.Provisioner}
-	}
-	return call, call.Component == ""
 }

@@ -21,11 +21,7 @@ type Trial struct {
 // trialOf has the stages of the faults, and then enough of life to show damage that they have left unseen:
 // the volume is used on another node or anew, and is then deleted.
 func trialOf(life []Stage, faults ...Fault) Trial {
-	t := Trial{Faults: slices.Clone(faults)}
-	slices.SortStableFunc(t.Faults, func(a, b Fault) int {
-		return cmp.Or(cmp.Compare(a.At.Stage, b.At.Stage), cmp.Compare(a.At.String(), b.At.String()),
-			cmp.Compare(slices.Index(Kinds, a.Kind), slices.Index(Kinds, b.Kind)))
-	})
+	t := Trial{Faults: inOrder(faults)}
 	last, goesOn := t.Faults[len(t.Faults)-1].At.Stage, !t.has(DeleteClaim)
 	t.Stages = lo.Filter(life, func(stage Stage, _ int) bool {
 		switch {
@@ -39,6 +35,13 @@ func trialOf(life []Stage, faults ...Fault) Trial {
 		return goesOn && stage == Delete
 	})
 	return t
+}
+
+func inOrder(faults []Fault) []Fault {
+	return slices.SortedStableFunc(slices.Values(faults), func(a, b Fault) int {
+		return cmp.Or(cmp.Compare(a.At.Stage, b.At.Stage), cmp.Compare(a.At.String(), b.At.String()),
+			cmp.Compare(slices.Index(Kinds, a.Kind), slices.Index(Kinds, b.Kind)))
+	})
 }
 
 func (t Trial) has(kind Kind) bool {
@@ -61,7 +64,9 @@ func (t Trial) sound() bool {
 		if !slices.Contains(t.Stages, f.At.Stage) || f.Kind == DeleteClaim && f.At.Stage != slices.Max(t.Stages) {
 			return false
 		}
-		if slices.ContainsFunc(t.Faults[:i], f.clashesWith) {
+		// After a move, hosting goes on meaning the node that the pod has left.
+		astray := f.namesNode() && f.At.Stage > Move && slices.Contains(t.Stages, Move)
+		if astray || slices.ContainsFunc(t.Faults[:i], f.clashesWith) {
 			return false
 		}
 	}

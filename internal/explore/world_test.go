@@ -10,6 +10,7 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+	"github.com/samber/lo"
 
 	"github.com/kubewedge/wedge/internal/model/history"
 	"github.com/kubewedge/wedge/internal/outcome/results"
@@ -38,7 +39,15 @@ var usualCalls = map[Stage]string{
 		"kcm update persistentvolumes/status, delete, provisioner delete persistentvolumes",
 }
 
-// A bug says which rule a trial breaks, "stuck", or "".
+// mishaps are the steps that can keep a trial from its end.
+var mishaps = map[string][]history.Step{
+	"missed":   {{Name: "when", Status: history.Failed, Detail: "no call was made"}},
+	"unlifted": {{Name: "undo", Status: history.Failed, Detail: "the node is not back"}},
+	"refused":  {{Name: "delete", Status: history.Refused, Detail: "a webhook denied it"}},
+	"no node":  {{Name: "cutOff", Status: history.Failed, Detail: "no node"}, {Name: "wait", Status: history.Failed}},
+}
+
+// A bug says which rule a trial breaks, or names a mishap, "stuck", "starved", "unlisted" or "".
 type bug func(Job) string
 
 // A world stands in for clusters. It gives a trial the history that its bugs decide.
@@ -48,6 +57,8 @@ type world struct {
 	// extra has more calls for a stage of a trial.
 	extra func(Trial, Stage) string
 	cloud bool
+	// stuckFrom is the first stage that can be stuck.
+	stuckFrom Stage
 
 	mu   sync.Mutex
 	jobs []Job
@@ -78,35 +89,60 @@ func (w *world) run(_ context.Context, j Job) (results.Trial, iter.Seq2[history.
 		bugs = slices.Concat(w.component, w.stock)
 	}
 	records := []history.Record{{Phase: history.Breaking}}
+	traced := j.Scenario.Steps[0].Trace != nil
+	var mishap []history.Step
 	for _, bug := range bugs {
-		if rule := bug(j); rule == "stuck" {
+		switch what := bug(j); {
+		case what == "stuck":
 			stuck = true
-		} else if rule != "" {
+			records = append(records, history.Record{Workload: &history.Workload{Name: ledger, Replicas: 1}})
+		case what == "starved":
+			result.Outcome, result.Cause, result.Reason = scenarios.Inconclusive, history.Starved, "the host is slow"
+		case what == "unlisted":
+			result.Rules = map[string]results.RuleStatus{"no-leaked-disks": results.NotChecked}
+			result.Warnings = []string{"looking for leaked disks: no reply"}
+		case mishaps[what] != nil:
+			mishap = mishaps[what]
+		case what != "":
 			result.Violations = append(result.Violations,
-				results.Violation{Rule: rule, Message: "it broke", Records: []int{1 << 20}})
+				results.Violation{Rule: what, Message: "it broke", Records: []int{1 << 20}})
 		}
 	}
 	step := func(name string, status history.StepStatus) {
 		records = append(records, history.Record{Step: &history.Step{Name: name, Status: status}})
 	}
-	traced := j.Scenario.Steps[0].Trace != nil
 	for i := 0; traced && i < len(j.Trial.Stages) && result.Cause == ""; i++ {
 		stage := j.Trial.Stages[i]
 		step("trace", history.Started)
 		records = append(records, w.callsOf(j.Trial, stage)...)
-		if stuck && stage >= lastFaulted(j.Trial) {
+		if stuck && stage >= max(lastFaulted(j.Trial), w.stuckFrom) {
 			step("wait", history.Failed)
 			result.Outcome, result.Cause = scenarios.Inconclusive, history.Fault
-		} else {
+		} else if mishap == nil {
 			step("trace", history.Landed)
 		}
 	}
+	for _, step := range mishap {
+		if records = append(records, history.Record{Step: &step}); step.Status == history.Failed {
+			result.Outcome, result.Cause, result.Reason = scenarios.Inconclusive, history.Fault, mishap[0].Detail
+		}
+	}
+	if result.Cause == "" {
+		records = append(records, history.Record{Phase: history.Observing})
+	} else {
+		// A trial that ends early is not searched for leaks.
+		result.Violations = lo.Reject(result.Violations, func(v results.Violation, _ int) bool {
+			return v.Rule == "no-leaked-disks"
+		})
+	}
+	end := history.Record{Phase: history.CleaningUp, At: deadline}
 	if len(result.Violations) > 0 {
 		result.Outcome, result.Cause = scenarios.Harmed, ""
+		end.At = lo.Ternary(result.Violations[0].Rule == "no-leaked-disks", deadline, time.Second)
 	} else if stuck && !traced {
 		result.Outcome = scenarios.Stuck
 	}
-	return result, numbered(append(records, history.Record{Phase: history.CleaningUp})), nil
+	return result, numbered(append(records, end)), nil
 }
 
 func lastFaulted(t Trial) (last Stage) {
@@ -167,6 +203,9 @@ func when(result string, takes ...func(Fault) bool) bug {
 		return result
 	}
 }
+
+// onlyOnStock is a bug that what is under test keeps away.
+func onlyOnStock(b bug) bug { return func(j Job) string { return lo.Ternary(j.Stock, b(j), "") } }
 
 func is(kinds ...Kind) func(Fault) bool {
 	return func(f Fault) bool { return slices.Contains(kinds, f.Kind) }

@@ -49,20 +49,17 @@ func (r *Run) Explore(ctx context.Context, budget Budget) (extras report.Extras,
 	}
 
 	spent := &spending{Budget: Budget{search.Trials, budget.For}, began: time.Now(), standing: "no fault yet"}
-	search.Parallel, search.Expired = p.room, spent.expired
+	search.Parallel, search.Expired, search.Dir = p.room, spent.expired, r.dir.Path
 	search.Run = func(ctx context.Context, j explore.Job) (results.Trial, iter.Seq2[history.Record, error], error) {
-		result, err := r.runOnce(ctx, p, template.asked(j))
+		result, err := r.runOnce(ctx, p, template.asked(j), j.Slower)
 		if err == nil {
 			r.display.Printf("%s", spent.oneMore())
 		}
 		return result, history.Read(filepath.Join(r.dir.Path, result.Dir, history.FileName)), err
 	}
 	search.Progress = func(found *explore.Result) { spent.note(report.Progress(found)) }
-	// A finding is written at once, so that nothing can lose it.
-	search.Found = func(list explore.List, f *explore.Finding) error {
-		err := f.Write(r.dir.Path, list)
+	search.Found = func(list explore.List, f *explore.Finding) {
 		r.display.Printf("New under %s: %s", list, report.Plain(f.Summary))
-		return err
 	}
 	extras.Exploration, err = search.Explore(ctx)
 	return extras, interrupted(ctx, exit.NoAnswer.With(err))
@@ -121,7 +118,7 @@ func (r *Run) prepareSearch(ctx context.Context, subject explore.Subject, templa
 		return nil, err
 	}
 	r.display.Printf("That is a volume's life with no fault. The search follows, with up to %d at once.", p.room)
-	return p, exit.NoAnswer.With(new(explore.Result).WriteFiles(r.dir.Path))
+	return p, nil
 }
 
 // asked fills in a template.
@@ -134,12 +131,16 @@ func (j job) asked(by explore.Job) job {
 }
 
 // runOnce leaves it to the search whether a trial with no answer is worth another.
-func (r *Run) runOnce(ctx context.Context, p *plan, j job) (results.Trial, error) {
+func (r *Run) runOnce(ctx context.Context, p *plan, j job, slower bool) (results.Trial, error) {
 	if err := p.gate.enter(ctx); err != nil {
 		return results.Trial{}, err
 	}
 	defer p.gate.leave()
-	result, err := r.attempt(ctx, p, r.entries([]job{j}, p.noClock)[0])
+	e := r.entries([]job{j}, p.noClock)[0]
+	if slower {
+		e.request.Result.Clock = max(1, e.request.Result.Clock/slowdown)
+	}
+	result, err := r.attempt(ctx, p, e)
 	if err != nil {
 		return result, err
 	}
