@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 
 	"github.com/samber/lo"
@@ -110,9 +111,13 @@ func explorationSections(r *results.Results, found *explore.Result) []section {
 }
 
 func coverageTotals(found *explore.Result) string {
-	return fmt.Sprintf("Faults landed at %d of %s. Of %s with faults, %d gave an answer.",
+	text := fmt.Sprintf("Faults landed at %d of %s. Of %s with faults, %d gave an answer.",
 		lo.CountBy(found.Coverage, explore.Row.Reached), count(len(found.Coverage), "moment"),
 		count(found.Planned, "trial"), found.Answered)
+	for _, rule := range slices.Sorted(maps.Keys(found.Unchecked)) {
+		text += fmt.Sprintf(" No trial checked the rule %s: %s.", rule, found.Unchecked[rule])
+	}
+	return text
 }
 
 func kindsIn(found *explore.Result) []explore.Kind {

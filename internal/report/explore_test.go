@@ -19,7 +19,8 @@ func TestOnlyASearchsFindingsDecideItsAnswer(t *testing.T) {
 	r := made.Run(made.Harmed("explore/leak", "no-leaked-disks"), made.Ending("explore/pinned", scenarios.Stuck, 3))
 	found := &explore.Result{
 		Trials: 4, Planned: 2, Answered: 2, Findings: []*explore.Finding{},
-		Stock: []*explore.Finding{{Scenario: "explore/leak", Like: "upstream/unsaved-volume"}},
+		Unchecked: map[string]string{"safe-detach": "no disk was attached"},
+		Stock:     []*explore.Finding{{Scenario: "explore/leak", Like: "upstream/unsaved-volume"}},
 		Coverage: []explore.Row{
 			{Moment: "create: a call", Faults: map[explore.Kind]explore.Status{explore.Fail: explore.Failed,
 				explore.Hold: explore.Untried}},
@@ -47,5 +48,6 @@ func TestOnlyASearchsFindingsDecideItsAnswer(t *testing.T) {
 	g.Expect(Exploration(&text, r, found)).To(Succeed())
 	g.Expect(text.String()).To(And(
 		ContainSubstring(file), ContainSubstring("The catalogue has it as upstream/unsaved-volume."),
+		ContainSubstring("No trial checked the rule safe-detach: no disk was attached."),
 		MatchRegexp(`fail +1 +1\n`), HaveSuffix("1 finding in 4 trials.\n")))
 }
