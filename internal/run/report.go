@@ -123,11 +123,20 @@ func (o ReportOptions) readExploration(night nights.Night) (*explore.Result, err
 		}
 		shards = append(shards, found)
 	}
+	// Findings are merged by cause, so one component's would hide another's.
+	var subjects []string
+	for _, run := range night {
+		subjects = append(subjects, run.Counted().Distinct(func(t *results.Trial) string {
+			return fmt.Sprint(t.With, t.Workload, t.Kubernetes)
+		})...)
+	}
 	switch shards = lo.Compact(shards); {
 	case len(shards) == 0:
 		return nil, nil
 	case len(shards) < len(night):
 		return nil, errors.New("only some of these runs have what explore found: report searches apart from other runs")
+	case len(lo.Uniq(subjects)) > 1:
+		return nil, errors.New("these searches differ in --with, --workload or --k8s: report each apart")
 	case o.Baseline != "":
 		return nil, errors.New("a search has no baseline: leave --baseline out")
 	}
