@@ -123,6 +123,7 @@ type kubeletConfig struct {
 	ContainerRuntimeEndpoint    string            `json:"containerRuntimeEndpoint,omitempty"`
 	MakeIPTablesUtilChains      bool              `json:"makeIPTablesUtilChains"`
 	FailCgroupV1                *bool             `json:"failCgroupV1,omitempty"`
+	IsolateLocalStorage         *bool             `json:"localStorageCapacityIsolation,omitempty"`
 }
 
 func kubeletConfiguration(spec infra.Spec, version kubeversion.Version) ([]byte, error) {
@@ -142,6 +143,9 @@ func kubeletConfiguration(spec infra.Spec, version kubeversion.Version) ([]byte,
 	config.Authentication.X509.ClientCAFile = certFile("ca")
 	if version.AtLeast(19) {
 		config.VolumePluginDir = flexVolumeDir
+	}
+	if version.AtLeast(25) && spec.Bare {
+		config.IsolateLocalStorage = new(false) // No pod has a limit, and looking is most of the eviction manager's work.
 	}
 	if version.AtLeast(27) {
 		config.ContainerRuntimeEndpoint = "unix://" + containerdSocket

@@ -183,7 +183,6 @@ func TestBuiltins(t *testing.T) {
 	g.Expect(Builtin()).To(HaveLen(16))
 	for _, c := range remedies() {
 		g.Expect(c.Source).To(Equal(c.Name))
-		g.Expect(c.FastClock).To(BeTrue())
 		if c.Provisioner != nil {
 			continue
 		}

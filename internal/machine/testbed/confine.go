@@ -16,7 +16,7 @@ func (s *Testbed) workerTerms(group string) []corev1.NodeSelectorTerm {
 		node := s.NodeObject(worker.Name)
 		return node == nil || node.Labels[infra.LabelRole] != infra.RoleWorker
 	}
-	if !slices.ContainsFunc(s.Workers(""), unlabelled) {
+	if s.Cloud() != nil || !slices.ContainsFunc(s.Workers(""), unlabelled) {
 		term := corev1.NodeSelectorTerm{MatchExpressions: Equals(infra.LabelRole, infra.RoleWorker)}
 		if group != "" {
 			term.MatchExpressions = append(term.MatchExpressions, Equals(infra.LabelGroup, group)...)

@@ -41,8 +41,9 @@ func Expect(s *scenarios.Scenario, version kubeversion.Version, with []Component
 		return nil
 	}
 	e := slices.MinFunc(candidates, stricter)
-	want := &results.Expected{Outcome: e.Outcome, WithinSeconds: e.Within.Seconds(), AtLeast: len(with) > 0}
-	want.Rule, want.Also = e.Rule, e.Also
+	want := &results.Expected{Outcome: e.Outcome, WithinSeconds: e.Within.Seconds(), Rule: e.Rule, Also: e.Also}
+	// The scenario was written for the components that it requires. Any other may improve on it.
+	want.AtLeast = slices.ContainsFunc(with, func(c Component) bool { return !slices.Contains(s.Requires.With, c.Name) })
 	if !want.AtLeast {
 		want.AfterSeconds, want.Evidence = e.After.Seconds(), e.Evidence
 	}

@@ -157,10 +157,9 @@ func (c *census) mayProbe(kubelet *process) bool {
 	return false
 }
 
-// outsiders leaves out those that only wait for a child, as a shell does.
 func (c *census) outsiders() (found []infra.Outsider) {
 	for _, p := range c.members {
-		if p.kind == outside && !p.awaitsChild() {
+		if p.kind == outside && !p.hasNoUseForTime() {
 			found = append(found, infra.Outsider{PID: p.pid, Program: p.name, Pod: p.pod, Owner: p.owner})
 		}
 	}

@@ -155,11 +155,19 @@ func (p *process) settles() bool {
 	return false
 }
 
-func (p *process) awaitsChild() bool {
+var (
+	waitsForChild = []int{unix.SYS_WAIT4, unix.SYS_WAITID, unix.SYS_RT_SIGSUSPEND}
+	waitsForInput = []int{unix.SYS_READ, unix.SYS_SPLICE, unix.SYS_SENDFILE}
+)
+
+// hasNoUseForTime reports whether the process only waits for a child, as a shell does. A machine's own, such as
+// the one that holds a mount busy, may also wait for input. One under test would go on to read the time of day.
+func (p *process) hasNoUseForTime() bool {
 	if p.listThreads(); len(p.threads) != 1 || p.threads[0].atWork() {
 		return false
 	}
-	waits := slices.Contains([]int{unix.SYS_WAIT4, unix.SYS_WAITID, unix.SYS_RT_SIGSUSPEND}, p.threads[0].call)
+	call := p.threads[0].call
+	waits := slices.Contains(waitsForChild, call) || p.pod+p.owner == "" && slices.Contains(waitsForInput, call)
 	return waits && len(p.read("timers")) == 0 // as `timeout` has one
 }
 

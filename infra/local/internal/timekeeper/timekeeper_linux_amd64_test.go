@@ -2,6 +2,7 @@ package timekeeper
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -124,6 +125,15 @@ func TestOutsidersAreNamedButNotAShellThatWaitsForThem(t *testing.T) {
 		_, outsiders := f.Idle()
 		return outsiders
 	}).Should(ConsistOf(And(HaveField("Program", MatchRegexp("cat|coreutils")), HaveField("Owner", "remedy"))))
+}
+
+func TestAMachinesProcessThatWaitsForInputIsNoOutsider(t *testing.T) {
+	g, cat := NewWithT(t), exec.Command("cat")
+	input := lo.Must(cat.StdinPipe())
+	g.Expect(cat.Start()).To(Succeed())
+	g.Eventually((&process{pid: cat.Process.Pid}).hasNoUseForTime).WithTimeout(time.Minute).Should(BeTrue())
+	g.Expect((&process{pid: cat.Process.Pid, pod: "uid"}).hasNoUseForTime()).To(BeFalse())
+	g.Expect(errors.Join(input.Close(), cat.Wait())).To(Succeed())
 }
 
 func TestOneThatWaitsForAChildAndForATimerIsAnOutsider(t *testing.T) {
