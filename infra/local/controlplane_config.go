@@ -23,11 +23,14 @@ const (
 	flexVolumeDir = "/var/lib/flexvolume"
 )
 
-// lessGC trades memory for the collections that a small heap needs while it grows.
-var lessGC = []string{"GOGC=300"}
+// oneThread saves the time that Go's spare threads spend on looking for work, each time that a program is woken.
+const oneThread = "GOMAXPROCS=1"
+
+// frugal also trades memory for the collections that a small heap needs while it grows.
+var frugal = []string{oneThread, "GOGC=300"}
 
 func etcdService() protocol.Service {
-	return protocol.Service{Name: protocol.Etcd, Command: []string{
+	return protocol.Service{Name: protocol.Etcd, Env: []string{oneThread}, Command: []string{
 		protocol.Etcd,
 		"--data-dir=/var/lib/etcd",
 		"--unsafe-no-fsync", // The data is in memory, and ends with the machine.
@@ -82,7 +85,7 @@ func apiServerService(spec infra.Spec, r release) protocol.Service {
 		flags = append(flags, "--insecure-port=0") // It is open, with no authentication, by default.
 	}
 	line := command(spec.Settings, r, protocol.APIServer, flags)
-	return protocol.Service{Name: protocol.APIServer, Command: line, Env: lessGC}
+	return protocol.Service{Name: protocol.APIServer, Command: line, Env: frugal}
 }
 
 func controllerManagerService(spec infra.Spec, r release) protocol.Service {
@@ -111,7 +114,7 @@ func controllerService(spec infra.Spec, r release, name string, flags ...string)
 		flags = append(flags, "--port=0")
 	}
 	return protocol.Service{
-		Name: name, Command: command(spec.Settings, r, name, flags), Env: lessGC,
+		Name: name, Command: command(spec.Settings, r, name, flags), Env: frugal,
 		Kubeconfig: kubeconfigFile(name),
 	}
 }

@@ -28,7 +28,7 @@ func (n *node) install(ctx context.Context) error {
 		return err
 	}
 	startContainerd := func(ctx context.Context) error {
-		return n.machine.define(ctx, protocol.Service{Name: containerd, Command: []string{containerd}})
+		return n.machine.define(ctx, protocol.Service{Name: containerd, Command: []string{containerd}, Env: []string{oneThread}})
 	}
 	return selfmanaged.InOrder(n.boot, startContainerd, n.bringOnline)(ctx)
 }

@@ -16,6 +16,7 @@ func TestVerdicts(t *testing.T) {
 		{Kubernetes: "1.24", Outcome: scenarios.Harmed, Rule: "safe-detach", Also: "durable-writes"},
 		{With: "remedy", Outcome: scenarios.Recovered, Within: 3 * time.Minute},
 	}}
+	s.Requires.With = []string{"required"}
 	stuck := Judgement{Outcome: scenarios.Stuck, BySymptom: true, Evidence: []string{"Multi-Attach error"}}
 	recovered := func(minutes time.Duration) Judgement {
 		return Judgement{Outcome: scenarios.Recovered, Symptom: true, BySymptom: true, Recovery: minutes * time.Minute}
@@ -61,6 +62,7 @@ func TestVerdicts(t *testing.T) {
 		"no answer":                         {34, nil, Judgement{Outcome: scenarios.Inconclusive}, results.None},
 		"a component may be sooner":         {34, []Component{stranger}, recovered(1), results.Pass},
 		"a component may be better":         {22, []Component{stranger}, unaffected, results.Pass},
+		"but not one that it requires":      {22, []Component{{Name: "required"}}, unaffected, results.Fail},
 		"a component may not be worse":      {34, []Component{stranger}, stuck, results.Fail},
 		"the scenario names the component":  {34, []Component{remedy}, recovered(7), results.Fail},
 		"its own promise outranks that":     {34, []Component{modest}, stuck, results.Pass},
