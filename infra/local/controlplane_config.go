@@ -23,11 +23,13 @@ const (
 	flexVolumeDir = "/var/lib/flexvolume"
 )
 
-// oneThread saves the time that Go's spare threads spend on looking for work, each time that a program is woken.
-const oneThread = "GOMAXPROCS=1"
-
-// frugal also trades memory for the collections that a small heap needs while it grows.
-var frugal = []string{oneThread, "GOGC=300"}
+const (
+	// oneThread saves the time that Go's spare threads spend on looking for work, each time that a program is woken.
+	// It is not for the programs that decide things, since it would change which of their goroutines wins a race.
+	oneThread = "GOMAXPROCS=1"
+	// lessGC trades memory for the collections that a small heap needs while it grows.
+	lessGC = "GOGC=300"
+)
 
 func etcdService() protocol.Service {
 	return protocol.Service{Name: protocol.Etcd, Env: []string{oneThread}, Command: []string{
@@ -85,7 +87,7 @@ func apiServerService(spec infra.Spec, r release) protocol.Service {
 		flags = append(flags, "--insecure-port=0") // It is open, with no authentication, by default.
 	}
 	line := command(spec.Settings, r, protocol.APIServer, flags)
-	return protocol.Service{Name: protocol.APIServer, Command: line, Env: frugal}
+	return protocol.Service{Name: protocol.APIServer, Command: line, Env: []string{oneThread, lessGC}}
 }
 
 func controllerManagerService(spec infra.Spec, r release) protocol.Service {
@@ -114,7 +116,7 @@ func controllerService(spec infra.Spec, r release, name string, flags ...string)
 		flags = append(flags, "--port=0")
 	}
 	return protocol.Service{
-		Name: name, Command: command(spec.Settings, r, name, flags), Env: frugal,
+		Name: name, Command: command(spec.Settings, r, name, flags), Env: []string{lessGC},
 		Kubeconfig: kubeconfigFile(name),
 	}
 }

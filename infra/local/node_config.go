@@ -95,7 +95,7 @@ func kubeletService(spec infra.Spec, r release, n *node) protocol.Service {
 		Name: protocol.Kubelet, Kubeconfig: kubeconfigFile(protocol.Kubelet),
 		Command: command(spec.Settings, r, protocol.Kubelet, flags),
 		// Old kubelets look for EC2's metadata service wherever they run.
-		Env: append(selfmanaged.KubeletEnv(spec), "AWS_EC2_METADATA_DISABLED=true", oneThread),
+		Env: append(selfmanaged.KubeletEnv(spec), "AWS_EC2_METADATA_DISABLED=true"),
 	}
 }
 

@@ -22,6 +22,8 @@ steps:
           annotations: {storageclass.kubernetes.io/is-default-class: "true"}
         provisioner: ${{ driver }}
         volumeBindingMode: WaitForFirstConsumer
+  # Claims get the class within 15s. The scheduler can miss that if the pod is already waiting, and then takes 5m.
+  - wait: {for: 30s}
   - &app {deploy: {ledger: Deployment}}
 control:
   summary: The class comes first.

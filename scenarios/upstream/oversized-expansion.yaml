@@ -11,6 +11,8 @@ steps:
   - wait:
       until: >-
         claims.exists(c, has(c.status.conditions) && c.status.conditions.exists(x, x.type == 'ControllerResizeError'))
+  # The resizer can lose a change that is made in the same moment as its own.
+  - wait: {for: 30s}
   - &fit
     patch: {kind: pvc, name: ledger, merge: {spec: {resources: {requests: {storage: 2Gi}}}}, refusal: tolerated}
 control:

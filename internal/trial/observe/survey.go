@@ -114,6 +114,8 @@ func (s *surveyor) Fresh(now time.Duration) bool {
 func (s *surveyor) keepLooking(ctx context.Context) {
 	ticker := time.NewTicker(surveyPeriod)
 	defer ticker.Stop()
+	// The clock must not wait for a look that will never come.
+	defer s.polling.Store(false)
 	for seen := time.Now(); ; {
 		select {
 		case <-ticker.C:
