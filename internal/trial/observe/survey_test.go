@@ -73,8 +73,21 @@ func TestMountsAreSurveyedOnlyOnceReadAndNeverGoStale(t *testing.T) {
 		g.Expect(surveys.Load()).To(BeEquivalentTo(1), "a look that finds nothing new is not recorded")
 
 		cluster.deaf.Store(true)
-		time.Sleep(longestBlindness + time.Second)
+		time.Sleep(longestBlindness - time.Second)
 		g.Expect(s.Surveyor.Fresh(s.History.Now())).To(BeFalse())
+		time.Sleep(2 * time.Second)
 		g.Expect(gaps.Load()).To(BeEquivalentTo(1))
+	})
+}
+
+func TestTheCleanUpDoesNotWaitForASurvey(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := NewWithT(t)
+		s := &testbed.Testbed{Cluster: &mountingCluster{}, History: history.NewRecorder(io.Discard)}
+		g.Expect(Surveys(t.Context(), s, &scenarios.Scenario{Symptom: "podRejected"}, nil)).To(Succeed())
+		g.Expect(s.Surveyor.Survey(t.Context(), condition.Reads{Mounts: true})).To(Succeed())
+		s.History.Append(history.Record{Phase: history.CleaningUp})
+		time.Sleep(time.Minute)
+		g.Expect(s.Surveyor.Fresh(s.History.Now())).To(BeTrue())
 	})
 }
