@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/kubewedge/wedge/internal/base/patience"
 	"github.com/kubewedge/wedge/internal/machine"
 	"github.com/kubewedge/wedge/internal/machine/audit"
 	"github.com/kubewedge/wedge/scenarios"
@@ -68,7 +69,7 @@ func (c *caller) endPods(ctx context.Context, pods []corev1.Pod) error {
 			return fmt.Errorf("deleting pod %s: %w", pod.Name, err)
 		}
 	}
-	return c.await(ctx, func(ctx context.Context) (string, error) {
+	return c.await(ctx, patience.OnHost, func(ctx context.Context) (string, error) {
 		now, err := c.pods(ctx)
 		for _, pod := range now {
 			if slices.ContainsFunc(pods, func(old corev1.Pod) bool { return old.UID == pod.UID }) {

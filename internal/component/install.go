@@ -14,6 +14,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/base/patience"
 	"github.com/kubewedge/wedge/internal/cache/binaries"
 	"github.com/kubewedge/wedge/internal/component/program"
 	"github.com/kubewedge/wedge/internal/kube"
@@ -35,9 +36,10 @@ type Installation struct {
 	// labels go on all that is made.
 	labels map[string]string
 
-	// class and app are set by options.
+	// class, app and pause are set by options.
 	class func(context.Context) (string, error)
 	app   *AppSite
+	pause patience.Sleep
 	// expected are the objects as they were rendered without the cluster.
 	expected stage
 	// stopChart ends an install whose hooks are still running.
@@ -75,7 +77,7 @@ func (c *Component) Install(ctx context.Context, cache *binaries.Cache, cluster 
 ) (*Installation, error) {
 	c.TellCredentials(redactor)
 	in := &Installation{component: c, cache: cache, cluster: cluster, logDir: logDir, redactor: redactor}
-	in.labels, in.stopChart = map[string]string{Label: c.Name}, func() {}
+	in.labels, in.stopChart, in.pause = map[string]string{Label: c.Name}, func() {}, patience.OnHost
 	in.deliveries, in.namespaces = map[string]delivery{}, map[string][]metav1.OwnerReference{}
 	for _, option := range options {
 		option(in)

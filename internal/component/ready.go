@@ -27,13 +27,18 @@ const (
 	// minReady is how long all must stay ready. With no probe, a container that
 	// dies at once is Ready until the kubelet looks again, a second later.
 	minReady = 2 * time.Second
+	// pollPeriod is the pause between two checks.
+	pollPeriod = 250 * time.Millisecond
 )
 
 // A check says what is still pending, or nothing. Its error ends the wait.
 type check func(context.Context) (pending string, err error)
 
+// WithPause has the wait for readiness pause on another clock than the host's.
+func WithPause(pause patience.Sleep) Option { return func(in *Installation) { in.pause = pause } }
+
 // await polls, since a check spans kinds, logs and processes.
-func (in *Installation) await(parent context.Context, check check) error {
+func (in *Installation) await(parent context.Context, pause patience.Sleep, check check) error {
 	timeout := cmp.Or(in.component.Ready.Timeout, defaultTimeout)
 	// Given a deadline, the API client fails just before it, and that error would be the last thing seen.
 	ctx, cancel := context.WithCancel(parent)
@@ -45,8 +50,6 @@ func (in *Installation) await(parent context.Context, check check) error {
 		defer stop()
 		context.AfterFunc(moving, cancel)
 	}
-	poll := time.NewTicker(200 * time.Millisecond)
-	defer poll.Stop()
 	for last := "the cluster had not answered"; ; {
 		pending, err := check(ctx)
 		if ctx.Err() == nil {
@@ -54,9 +57,7 @@ func (in *Installation) await(parent context.Context, check check) error {
 				return err
 			}
 		}
-		select {
-		case <-poll.C:
-		case <-ctx.Done():
+		if pause(ctx, pollPeriod) != nil {
 			if parent.Err() != nil {
 				return fmt.Errorf("%w, while %s", context.Cause(parent), last)
 			}
@@ -129,15 +130,15 @@ func (in *Installation) awaitReady(ctx context.Context) error {
 	}
 	needsMinReady := in.process != nil || in.component.Provisioner != nil || slices.ContainsFunc(in.made, lacksProbe)
 	workloads := func(ctx context.Context) (string, error) { return in.pendingObjects(ctx, in.made) }
-	var since time.Time
-	return in.await(ctx, func(ctx context.Context) (string, error) {
+	var steady time.Duration
+	return in.await(ctx, in.pause, func(ctx context.Context) (string, error) {
 		for _, check := range []check{workloads, in.pendingProgram, in.pendingProvisioner, in.pendingClass, in.pendingLog} {
 			if pending, err := check(ctx); pending != "" || err != nil {
-				since = time.Time{}
+				steady = 0
 				return pending, err
 			}
 		}
-		if since = cmp.Or(since, time.Now()); needsMinReady && time.Since(since) < minReady {
+		if steady += pollPeriod; needsMinReady && steady <= minReady {
 			return fmt.Sprint("it had not stayed ready for ", minReady), nil
 		}
 		return "", nil

@@ -8,6 +8,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/kubewedge/wedge/internal/base/patience"
 	"github.com/kubewedge/wedge/internal/kube/manifest"
 )
 
@@ -41,7 +42,7 @@ func (in *Installation) deleteObjects(ctx context.Context) error {
 	for _, object := range slices.Backward(in.made) {
 		failures = append(failures, in.objects.Delete(ctx, object))
 	}
-	return errors.Join(append(failures, in.await(ctx, in.pendingDeletion))...)
+	return errors.Join(append(failures, in.await(ctx, patience.OnHost, in.pendingDeletion))...)
 }
 
 func (in *Installation) pendingDeletion(ctx context.Context) (string, error) {

@@ -8,6 +8,8 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/cache/binaries"
 	"github.com/kubewedge/wedge/internal/cache/image"
@@ -86,6 +88,7 @@ func (t *Trial) createCluster(ctx context.Context) error {
 	t.say("starting the cluster")
 	start := time.Now()
 	cluster, err := t.provider.Create(ctx, t.spec)
+	t.OnClusterUp()
 	if failure, ok := errors.AsType[*programlog.StartError](err); ok {
 		t.warn("saving the cluster's logs", t.saveClusterLogs(failure.Logs.Save))
 	}
@@ -146,8 +149,13 @@ func (t *Trial) ownDisks() bool {
 }
 
 func (t *Trial) install(ctx context.Context) error {
+	how := []component.Option{component.WithClass(t.componentClass)}
+	// Another may turn out not to be Go, and must not find that the clock has jumped.
+	if lo.EveryBy(t.components, func(c *component.Component) bool { return component.BuiltinName(c.Source) != "" }) {
+		how = append(how, component.WithPause(t.injector.Pace.Sleep))
+	}
 	for _, c := range t.components {
-		installed, err := t.installOne(ctx, c, component.WithClass(t.componentClass))
+		installed, err := t.installOne(ctx, c, how...)
 		if err != nil {
 			return err
 		}

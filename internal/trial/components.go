@@ -14,13 +14,13 @@ import (
 )
 
 func (t *Trial) installOne(
-	ctx context.Context, c *component.Component, how component.Option,
+	ctx context.Context, c *component.Component, how ...component.Option,
 ) (*component.Installation, error) {
 	t.say("installing %s", c.Name)
 	if version := c.Version(); version != "" {
 		t.result.Versions = lo.Assign(t.result.Versions, map[string]string{c.Name: version})
 	}
-	installed, err := c.Install(t.patient(ctx), t.cache, t.cluster, t.logDir(), t.redactor, how)
+	installed, err := c.Install(t.patient(ctx), t.cache, t.cluster, t.logDir(), t.redactor, how...)
 	if err == nil {
 		t.result.Images = append(t.result.Images, installed.Images()...)
 	}

@@ -35,6 +35,9 @@ const setUpTimeout = 5 * time.Minute
 
 // A Trial is not safe for concurrent use.
 type Trial struct {
+	// OnClusterUp is called once the cluster has come up, or has failed to.
+	OnClusterUp func()
+
 	request    Request
 	result     results.Trial
 	provider   infra.Provider
@@ -81,7 +84,7 @@ type Trial struct {
 // Open makes the trial's folder and starts its history. Progress receives a line for each thing done.
 func Open(request Request, provider infra.Provider, progress io.Writer) (*Trial, error) {
 	t := &Trial{request: request, result: request.Result, provider: provider, began: time.Now(), slowness: 1}
-	t.redactor, t.pods = NewRedactor(request), map[string]*corev1.Pod{}
+	t.redactor, t.pods, t.OnClusterUp = NewRedactor(request), map[string]*corev1.Pod{}, func() {}
 	t.progress = redactingWriter{t.redactor, progress}
 	t.result.Provider = provider.Name()
 	for _, with := range request.With {

@@ -70,13 +70,16 @@ func SleepOf(ctx context.Context) Sleep {
 	if sleep, ok := ctx.Value(sleepKey{}).(Sleep); ok {
 		return sleep
 	}
-	return func(ctx context.Context, d time.Duration) error {
-		select {
-		case <-ctx.Done():
-		case <-time.After(d):
-		}
-		return ctx.Err()
+	return OnHost
+}
+
+// OnHost is the [Sleep] of real time.
+func OnHost(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
 	}
+	return ctx.Err()
 }
 
 // Within returns a context that ends, with a cause that says so, once limit has passed without progress.

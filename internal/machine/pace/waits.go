@@ -31,12 +31,16 @@ func (p *Pacer) Poll(ctx context.Context, period time.Duration, done func() (boo
 		if finished, err := done(); finished || err != nil {
 			return err
 		}
-		next := p.history.Now() + period
-		passed := func(_ *history.View, now time.Duration) bool { return now >= next }
-		if err := p.Until(ctx, next+shortestStride, passed); err != nil {
+		if err := p.Sleep(ctx, period); err != nil {
 			return err
 		}
 	}
+}
+
+// Sleep lets so much cluster time pass.
+func (p *Pacer) Sleep(ctx context.Context, d time.Duration) error {
+	end := p.history.Now() + d
+	return p.Until(ctx, end+shortestStride, func(_ *history.View, now time.Duration) bool { return now >= end })
 }
 
 // UntilQuiet waits until done returns true, or nothing has changed for so much cluster time.

@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"sync"
 	"syscall"
 	"time"
 
@@ -72,8 +73,9 @@ func Main(ctx context.Context) error {
 		return err
 	}
 	// The cluster is made and deleted outside the suite, whose clean-up is cut short after an interrupt.
+	t.OnClusterUp = sync.OnceFunc(func() { out.send(message{Booted: true}) })
 	_ = t.Boot(ctx)
-	out.send(message{Booted: true})
+	t.OnClusterUp()
 	runSuite(ctx, t, order.Request)
 	result, err := t.Close(ctx)
 	if err != nil {
