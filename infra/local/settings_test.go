@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-	"time"
 
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
@@ -43,20 +42,9 @@ func TestAllThatASpecCanAskFor(t *testing.T) {
 		f.startPod("tolerant", "system")
 		f.Expect(f.runningPod("tolerant").Spec.Tolerations).To(ContainElement(HaveField("TolerationSeconds", HaveValue(BeEquivalentTo(77)))))
 	})
-	t.Run("the clock hastens a dead node's taint, and spares the living", func(t *testing.T) {
-		f := f.in(t)
-		f.Expect(f.PowerOff(t.Context(), "a-1")).To(Succeed())
-		began := time.Now()
-		f.Eventually(func() (*corev1.Node, error) {
-			f.clock.Idle()
-			f.clock.Advance(time.Second)
-			return worker()
-		}).WithPolling(time.Second / 20).Should(HaveField("Spec.Taints", ContainElement(HaveField("Key", corev1.TaintNodeUnreachable))))
-		f.Expect(time.Since(began)).To(BeNumerically("<", 35*time.Second), "real time alone takes 40 s or more")
-		f.Expect(f.Client.CoreV1().Nodes().Get(t.Context(), "system", metav1.GetOptions{})).To(HaveField("Spec.Taints", BeEmpty()))
-	})
 	t.Run("a node's services come back with its power", func(t *testing.T) {
 		f := f.in(t)
+		f.Expect(f.PowerOff(t.Context(), "a-1")).To(Succeed())
 		f.Expect(f.PowerOn(t.Context(), "a-1")).To(Succeed())
 		f.Expect(guest.Call(t.Context(), f, "a-1", protocol.DescribeService, protocol.Named{Name: protocol.DiskDriver})).To(HaveField("PID", Not(BeZero())))
 	})

@@ -138,6 +138,8 @@ func resolve(what string, names []string) (err error) {
 	for _, name := range names {
 		switch {
 		case err != nil || placeholder.MatchString(name):
+		case component.BuiltinName(name) != "" && what != "scenario":
+			_, err = component.Load(name, nil)
 		case slices.Contains([]string{"k8s", "from", "to"}, what):
 			_, err = kubeversion.Resolve(name)
 		case isPath(name):

@@ -3,9 +3,12 @@
 package ec2_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"strings"
@@ -18,6 +21,7 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/aws/smithy-go"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
 	. "github.com/onsi/gomega"
 	gomegatypes "github.com/onsi/gomega/types"
 	"github.com/samber/lo"
@@ -78,7 +82,15 @@ func (f *fixture) serve(t *testing.T) {
 	f.config, err = config.LoadDefaultConfig(f.ctx,
 		config.WithRegion(protocol.CloudRegion), config.WithBaseEndpoint(server.URL), config.WithRetryMaxAttempts(1))
 	f.Expect(err).NotTo(HaveOccurred())
+	f.config.HTTPClient = smithyhttp.ClientDoFunc(sendCopy)
 	f.Client = sdk.NewFromConfig(f.config)
+}
+
+// sendCopy stands in for the retry that these tests turn off. The SDK closes a request's body as soon as the reply
+// begins, and net/http, if it has yet to see that body's end, then drops the connection under a long reply.
+func sendCopy(r *http.Request) (*http.Response, error) {
+	r.Body = io.NopCloser(bytes.NewReader(lo.Must(io.ReadAll(r.Body))))
+	return http.DefaultTransport.RoundTrip(r)
 }
 
 func (f *fixture) now() time.Time { return time.Unix(1_800_000_000, f.elapsed.Load()) }
