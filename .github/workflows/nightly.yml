@@ -101,6 +101,29 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
 
+  aws:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: ./.github/setup
+        with:
+          programs: aws
+      - run: hack/github/install
+      - run: hack/github/trials run out "--seed=$GITHUB_RUN_NUMBER"
+        env:
+          INPUT_PROVIDER: local
+          INPUT_SCENARIOS: aws
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v7
+        with:
+          name: aws
+          path: out
+          overwrite: true
+          retention-days: 14
+
   explore:
     name: explore ${{ matrix.with }}
     runs-on: ubuntu-24.04

@@ -29,6 +29,7 @@ func (t *Trial) Judge(ctx context.Context) results.Trial {
 	if t.countWrites != nil && t.aborted == nil {
 		t.countWrites(ctx)
 	}
+	t.noteRealTime()
 	history.Look(t.history, func(*history.View) judge.Judgement { return t.judge.Judgement() }).Fill(&t.result)
 	t.redactor.Fields(&t.result)
 	result := t.result

@@ -20,6 +20,7 @@ steps:
 symptom: pods.filter(p, p.metadata.name.startsWith('queue')).size() < 3
 grace: 5s
 settle: 5s
-deadline: 2m
+deadline: 3m
 expect:
-  - {outcome: recovered, after: 24s, within: 40s}
+  # Two pods wait their turn, and the controller may look a moment too soon and then wait once more for each.
+  - {outcome: recovered, after: 45s, within: 115s}
