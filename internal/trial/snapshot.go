@@ -92,7 +92,7 @@ func (s *snapshotter) finish(ctx context.Context) error {
 	if err := <-s.done; err != nil {
 		return err
 	}
-	if showing, changes := s.look(); s.taken != 0 && (!showing || changes == s.taken) {
+	if showing, _ := s.look(); s.taken != 0 && !showing {
 		return s.write(s.files) // More Secrets may be known by now.
 	}
 	files, err := s.gather(ctx)
@@ -158,8 +158,12 @@ func (s *snapshotter) kubectl(ctx context.Context, args ...string) ([]byte, erro
 		return nil, err
 	}
 	defer remove()
-	return binaries.Run(ctx, "", []string{"HOME=" + cache}, program,
-		append(args, "--kubeconfig", s.cluster.Kubeconfig(), "--namespace", s.testbed.Namespace)...)
+	command := append([]string{program, "--kubeconfig", s.cluster.Kubeconfig(), "--namespace", s.testbed.Namespace}, args...)
+	var env []string
+	if clock, fast := s.cluster.(infra.Clock); fast {
+		command, env = clock.Join("kubectl", command) // It works out ages from its own time.
+	}
+	return binaries.Run(ctx, "", append(env, "HOME="+cache), command[0], command[1:]...)
 }
 
 // kubectlFor prefers the cluster's own version, since describe's wording changes between them.

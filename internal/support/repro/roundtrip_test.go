@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/samber/lo"
+
 	"github.com/kubewedge/wedge/internal/base/exit"
 	"github.com/kubewedge/wedge/internal/outcome/results"
 	"github.com/kubewedge/wedge/internal/support/causes"
@@ -88,6 +90,14 @@ var lookAlikes = map[string]string{
 	"labels/startup-race-long":            "labels/startup-race",
 }
 
+// leftOver has the scenarios that leave something to report although they are unaffected, with what that is.
+var leftOver = map[string]string{
+	"upstream/shutdown-before-unmount":            "node is shutting down",
+	"upstream/shutdown-before-unmount (no fault)": "node is shutting down",
+	"upstream/terminating-claim-unmounted":        "stays Terminating",
+	"upstream/unsaved-volume (no fault)":          "PersistentVolumeClaim/wedge/data", // the events of a claim that is gone
+}
+
 // onlyInLogs has a cause that the kubelet logs, and that no object shows.
 const onlyInLogs = "upstream/empty-vol-data"
 
@@ -105,9 +115,14 @@ func comesFirst(scenario string, named []string) bool {
 
 func expectDiagnosis(t *testing.T, s snapshot, form, scenario string) {
 	diagnosis, code := diagnosisOf(t, s.input(form)...)
+	left := leftOver[scenario+lo.Ternary(s.NoFault, " (no fault)", "")]
 	switch findings := diagnosis.Findings; {
 	case len(diagnosis.Warnings) > 0:
 		t.Errorf("warnings: %q", diagnosis.Warnings)
+	case !s.showsSymptom() && left != "" && code != exit.OK:
+		if len(findings)+len(diagnosis.Doubts) != 1 || !strings.Contains(fmt.Sprintf("%+v", diagnosis), left) {
+			t.Errorf("want only %q, got exit %d and %+v", left, code, diagnosis)
+		}
 	case !s.showsSymptom() && (len(findings) > 0 || code != exit.OK):
 		t.Errorf("a healthy dump gave exit %d and %+v", code, diagnosis)
 	case s.showsSymptom() && isUpstream(scenario):
