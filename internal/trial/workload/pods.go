@@ -2,10 +2,12 @@ package workload
 
 import (
 	"context"
+	"sync/atomic"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/rand"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/model/history"
@@ -47,15 +49,26 @@ func (s *Set) Probe(ctx context.Context, node string) error {
 	pod := &corev1.Pod{ObjectMeta: s.testbed.Meta("probe-" + rand.String(5)), Spec: s.podSpec("probe")}
 	pod.Spec.NodeName = node
 	pod.Spec.Tolerations = []corev1.Toleration{{Operator: corev1.TolerationOpExists}}
+	var deleted atomic.Bool
+	s.testbed.History.Observe(func(r history.Record) {
+		if r.Object != nil && r.Object.Deleted && r.Object.Object.GetName() == pod.Name {
+			deleted.Store(true)
+		}
+	})
 	if err := s.Create(ctx, pod); err != nil {
 		return err
 	}
 	err := s.testbed.History.Until(ctx, func(v *history.View) string {
 		seen := v.Pods[state.Key(s.testbed.Namespace, pod.Name)]
-		return history.Unless(seen != nil && history.Ready(seen), "pod %s is not ready", pod.Name)
+		return history.Unless(deleted.Load() || seen != nil && history.Ready(seen), "pod %s is not ready", pod.Name)
 	})
 	if err != nil {
 		return err
 	}
-	return s.testbed.Client.CoreV1().Pods(s.testbed.Namespace).Delete(ctx, pod.Name, *metav1.NewDeleteOptions(0))
+	if deleted.Load() {
+		// A remedy may clear the node for as long as it still seems lost.
+		return s.Probe(ctx, node)
+	}
+	pods := s.testbed.Client.CoreV1().Pods(s.testbed.Namespace)
+	return client.IgnoreNotFound(pods.Delete(ctx, pod.Name, *metav1.NewDeleteOptions(0)))
 }
