@@ -15,6 +15,7 @@ symptom: migratedVolumeWithoutDriver
 health: scheduled # nothing here could attach the volume
 deadline: 5m30s # the scheduler's retry of unschedulable pods 5m + its 30s period
 expect:
+  # With aws-ebs-csi-driver the driver is not missing, so the pod is scheduled and the outcome is unaffected.
   - {kubernetes: ">=1.23", outcome: stuck, evidence: volume node affinity conflict|PersistentVolume's node affinity}
   - {outcome: unaffected}
 explain:
