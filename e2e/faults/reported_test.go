@@ -26,7 +26,7 @@ var _ = Describe("Stock Kubernetes", func() {
 	e2e.It("moves a deleted Node's disk with all that was written", stock, "node-loss/node-deleted", reproduce,
 		HaveField("ReadBack", BeNumerically(">", 0)), HaveField("RulesHeld", ContainElement("durable-writes")))
 	e2e.It("leaves the disk with a dead machine whose Node stays", stock, "node-loss/node-kept", reproduce,
-		HaveField("WallSeconds", BeNumerically("<", 14*60))) // its deadline, which only the faster clock can beat
+		HaveField("Clock", BeNumerically(">", 1)), HaveField("RealTime", BeEmpty()))
 	e2e.It("keeps a claim pinned to a replaced node", stock, "node-loss/stale-selected-node", reproduce,
 		pinAClaimToAMissingNode)
 	e2e.It("is slow to move a disk when a group replaces its node", stock, "scale/replace-nodes", reproduce)
