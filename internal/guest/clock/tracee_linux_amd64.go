@@ -1,6 +1,7 @@
 package clock
 
 import (
+	"bytes"
 	"debug/elf"
 	"encoding/binary"
 	"errors"
@@ -78,8 +79,12 @@ func (t *tracee) canJoin() bool {
 	if program.Class != elf.ELFCLASS64 || program.Section(".go.buildinfo") == nil {
 		return false
 	}
-	imports, _ := program.DynamicSymbols() // A static program has none.
-	return !slices.ContainsFunc(imports, func(s elf.Symbol) bool { return slices.Contains(timedWaits, s.Name) })
+	// Only the names are read: Debian's containerd has 100,000 dynamic symbols, and parsing them costs more than its start.
+	var names []byte
+	if table := program.Section(".dynstr"); table != nil {
+		names, _ = table.Data()
+	}
+	return !slices.ContainsFunc(timedWaits, func(name string) bool { return bytes.Contains(names, []byte(name+"\x00")) })
 }
 
 // patch has the program map the offset, and makes the stub its clock_gettime.
