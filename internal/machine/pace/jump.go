@@ -53,7 +53,11 @@ func shortestProbePeriod(v *history.View) time.Duration {
 			continue
 		}
 		for _, c := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
-			for _, probe := range []*corev1.Probe{c.StartupProbe, c.LivenessProbe, c.ReadinessProbe} {
+			probes := []*corev1.Probe{c.LivenessProbe, c.ReadinessProbe}
+			if !hasStarted(pod, c.Name) {
+				probes = append(probes, c.StartupProbe)
+			}
+			for _, probe := range probes {
 				if probe != nil && probe.PeriodSeconds > 0 {
 					shortest = min(shortest, time.Duration(probe.PeriodSeconds)*time.Second)
 				}
@@ -61,6 +65,13 @@ func shortestProbePeriod(v *history.View) time.Duration {
 		}
 	}
 	return shortest
+}
+
+func hasStarted(pod *corev1.Pod, container string) bool {
+	statuses := slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
+	return slices.ContainsFunc(statuses, func(s corev1.ContainerStatus) bool {
+		return s.Name == container && s.Started != nil && *s.Started
+	})
 }
 
 // awaitsWedge reports whether a pod is healthy but for a write, which wedge may still be connecting to hear of, or

@@ -179,5 +179,12 @@ func TestNoStrideIsLongerThanAProbesPeriod(t *testing.T) {
 		f.history.Append(history.Record{Object: &history.Change{Object: pod}})
 		f.wait(2 * calm)
 		f.Expect(slices.Max(f.jumps)).To(And(BeNumerically("<=", 2*time.Second), BeNumerically(">", time.Second)))
+
+		// A startup probe is not made again once it has passed.
+		pod = pod.DeepCopy()
+		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Started: new(true)}}
+		f.history.Append(history.Record{Object: &history.Change{Object: pod}})
+		f.wait(4 * calm)
+		f.Expect(slices.Max(f.jumps)).To(BeNumerically(">", 4*time.Second))
 	})
 }

@@ -44,10 +44,10 @@ type process struct {
 	io            *os.File
 	writes, reads counter
 
-	// used is its processor time when last asked. Until that grows, it has neither other threads than
-	// when it was listed, nor another program than when it was checked.
-	used, listed, checked int64
-	threads               []*thread
+	// used is its processor time when last asked. Until that grows, it has neither other threads than when it
+	// was listed, nor another program than when it was checked, nor woken a thread since it was found resting.
+	used, listed, checked, resting int64
+	threads                        []*thread
 }
 
 type fileID struct{ device, inode uint64 }
@@ -133,7 +133,18 @@ func (p *process) listThreads() {
 func (p *process) rests() bool {
 	before := p.processorTime()
 	p.listThreads()
-	return !slices.ContainsFunc(p.threads, (*thread).atWork) && p.processorTime() == before
+	for i, t := range p.threads {
+		// Only the process itself wakes a parked thread, or a signal, which goes to the first.
+		parked := before == p.resting && i > 0 && t.call == unix.SYS_FUTEX && t.timeout == 0
+		if !parked && t.atWork() {
+			return false
+		}
+	}
+	if p.processorTime() != before {
+		return false
+	}
+	p.resting = before
+	return true
 }
 
 // settles is for the caller's own process. It gives the other threads a moment, as Go

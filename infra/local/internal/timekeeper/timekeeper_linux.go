@@ -14,7 +14,7 @@ import (
 const (
 	// finest is as near as a timer is known.
 	finest = 2 * time.Millisecond
-	// margin is how far before a timer a long jump ends. A controller's timers may also be that late.
+	// margin is how far before a timer a long jump ends. A controller's timers may always be that late.
 	margin = 50 * time.Millisecond
 	// longestNeglect is how far jumps to the timers of pods may go before the rest of the cluster is woken too.
 	longestNeglect = time.Second
@@ -113,12 +113,18 @@ func (k *Timekeeper) nextTimers() (timer, tick time.Duration) {
 		case !p.controller:
 			timer = min(timer, due)
 		case p.talking > 0:
-			timer = min(timer, max(due, margin))
+			timer = min(timer, max(due, lateness(longestNeglect-p.talking)))
 		default:
 			tick = min(tick, max(due, longestNeglect))
 		}
 	}
 	return timer, tick
+}
+
+// lateness is how far a jump may pass the timers of a controller that was in a call so long ago. It doubles, so a pause is
+// at most twice as long as it should be. But no pause that would end within a timeout of one second is made to miss it.
+func lateness(silent time.Duration) time.Duration {
+	return max(margin, min(silent, longestNeglect-margin-silent))
 }
 
 // plan says how far to jump, and whether to wake the processes whose timers may be late.

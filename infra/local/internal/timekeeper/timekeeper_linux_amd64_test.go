@@ -174,3 +174,15 @@ func TestPlan(t *testing.T) {
 		}
 	}
 }
+
+func TestAControllersPauseIsNeverStretchedPastASecondOrTwiceItsLength(t *testing.T) {
+	g, ends := NewWithT(t), []time.Duration{0}
+	for silent := time.Duration(0); silent < longestNeglect; ends = append(ends, silent) {
+		silent += lateness(silent)
+	}
+	g.Expect(len(ends)).To(BeNumerically("<=", 8))
+	for pause := margin; pause <= time.Second-margin; pause += time.Millisecond {
+		woken, _ := lo.Find(ends, func(end time.Duration) bool { return end >= pause })
+		g.Expect(woken).To(And(BeNumerically("<=", 2*pause), BeNumerically("<", time.Second)))
+	}
+}

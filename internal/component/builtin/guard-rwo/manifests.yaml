@@ -119,5 +119,5 @@ spec:
             capabilities: {drop: [ALL]}
           readinessProbe:
             httpGet: {path: /readyz, port: 8080}
-            periodSeconds: 1
+            periodSeconds: 5
             timeoutSeconds: 5

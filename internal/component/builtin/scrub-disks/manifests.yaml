@@ -57,5 +57,5 @@ spec:
           securityContext: {privileged: true}
           readinessProbe:
             httpGet: {path: /readyz, port: 8080}
-            periodSeconds: 1
+            periodSeconds: 5
             timeoutSeconds: 5
