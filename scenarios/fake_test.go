@@ -70,7 +70,7 @@ type fakeDeployer struct {
 	cluster *fakeCluster
 }
 
-func (d fakeDeployer) Probe(_ context.Context, node string) error {
+func (d fakeDeployer) Probe(_ context.Context, node string, _ Await) error {
 	return d.cluster.ask("probe", node)
 }
 func (d fakeDeployer) Deploy(_ context.Context, w Workload) error {

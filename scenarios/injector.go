@@ -79,7 +79,7 @@ type Deployer interface {
 	// AgentImage is the name under which the nodes have wedge's own image.
 	AgentImage() string
 	// Probe starts a pod on a node, waits until it is ready, and deletes it. Health ignores it.
-	Probe(ctx context.Context, node string) error
+	Probe(ctx context.Context, node string, await Await) error
 }
 
 // Check says why the cluster cannot run one of the scenario's steps.
@@ -168,6 +168,9 @@ func (in *Injector) run(ctx context.Context, a action) (proof string, err error)
 	defer cancel()
 	return confirm(confirming)
 }
+
+// An Await lets time pass until nothing is pending.
+type Await = func(ctx context.Context, pending func(*history.View) string) error
 
 // onHeal is for what would keep the trial from cleaning up. Deleting the cluster sees to the rest.
 func (in *Injector) onHeal(heal func(context.Context) error) { in.heals = append(in.heals, heal) }

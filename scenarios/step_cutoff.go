@@ -3,6 +3,7 @@ package scenarios
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/base/patience"
@@ -45,6 +46,10 @@ func (c cutOff) inject(ctx context.Context, in *Injector) (confirm, error) {
 	return proven("%s cannot reach the API server", node), nil
 }
 
+// retransmission is a little over the second after which the kernel sends a SYN again. It does so in real time, so a jump
+// before that would time out a connection that was about to be made.
+const retransmission = 1100 * time.Millisecond
+
 func (in *Injector) reconnect(ctx context.Context, node string) (confirm, error) {
 	if is := in.Machine(node); is != state.CutOff {
 		return nil, fmt.Errorf("%s is no longer cut off, but %s", node, is)
@@ -56,11 +61,14 @@ func (in *Injector) reconnect(ctx context.Context, node string) (confirm, error)
 		return nil, err
 	}
 	in.RecordMachine(node, state.Running)
+	if err := in.History.Sleep(ctx, retransmission); err != nil {
+		return nil, err
+	}
 	able := history.Look(in.History, func(v *history.View) bool { return v.Live(node) && v.Nodes[node] != nil })
 	if !able || in.holds.hinder(node) {
 		return proven("the packets of %s are no longer dropped", node), nil
 	}
-	if err := in.Workloads.Probe(ctx, node); err != nil {
+	if err := in.Workloads.Probe(ctx, node, in.Pace.Await); err != nil {
 		// Not wrapped: a policy that turns this pod away has not refused the step.
 		return nil, fmt.Errorf("the kubelet on %s has not started a pod since it was reconnected: %v", node, err)
 	}

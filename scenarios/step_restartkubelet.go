@@ -54,7 +54,7 @@ func (in *Injector) awaitKubelet(ctx context.Context, node string) error {
 	if err != nil {
 		return err
 	}
-	if err := in.Workloads.Probe(ctx, node); err != nil {
+	if err := in.Workloads.Probe(ctx, node, in.Pace.Await); err != nil {
 		// Not wrapped: a policy that turns this pod away has not refused the step.
 		return fmt.Errorf("the kubelet on %s has not started a pod since its restart: %v", node, err)
 	}

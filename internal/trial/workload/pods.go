@@ -12,6 +12,7 @@ import (
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/model/history"
 	"github.com/kubewedge/wedge/internal/model/state"
+	"github.com/kubewedge/wedge/scenarios"
 )
 
 // podSpec runs the agent with its default argument, which only waits.
@@ -45,7 +46,7 @@ func (s *Set) DeployBystander(ctx context.Context) error {
 }
 
 // Probe starts a pod on a node, waits until it is ready, and deletes it. It is no workload, so health ignores it.
-func (s *Set) Probe(ctx context.Context, node string) error {
+func (s *Set) Probe(ctx context.Context, node string, await scenarios.Await) error {
 	pod := &corev1.Pod{ObjectMeta: s.testbed.Meta("probe-" + rand.String(5)), Spec: s.podSpec("probe")}
 	pod.Spec.NodeName = node
 	pod.Spec.Tolerations = []corev1.Toleration{{Operator: corev1.TolerationOpExists}}
@@ -58,7 +59,7 @@ func (s *Set) Probe(ctx context.Context, node string) error {
 	if err := s.Create(ctx, pod); err != nil {
 		return err
 	}
-	err := s.testbed.History.Until(ctx, func(v *history.View) string {
+	err := await(ctx, func(v *history.View) string {
 		seen := v.Pods[state.Key(s.testbed.Namespace, pod.Name)]
 		return history.Unless(deleted.Load() || seen != nil && history.Ready(seen), "pod %s is not ready", pod.Name)
 	})
@@ -67,7 +68,7 @@ func (s *Set) Probe(ctx context.Context, node string) error {
 	}
 	if deleted.Load() {
 		// A remedy may clear the node for as long as it still seems lost.
-		return s.Probe(ctx, node)
+		return s.Probe(ctx, node, await)
 	}
 	pods := s.testbed.Client.CoreV1().Pods(s.testbed.Namespace)
 	return client.IgnoreNotFound(pods.Delete(ctx, pod.Name, *metav1.NewDeleteOptions(0)))

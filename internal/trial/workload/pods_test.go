@@ -32,7 +32,7 @@ func TestAProbeThatIsDeletedIsMadeAgain(t *testing.T) {
 		g, s := NewWithT(t), newSet(threeNodes{}, nil)
 		remedy := hastyRemedy{fakeObjects{}, s.testbed.History}
 		s.client, s.testbed.Client = remedy, fake.NewSimpleClientset()
-		g.Expect(s.Probe(t.Context(), "one")).To(Succeed())
+		g.Expect(s.Probe(t.Context(), "one", s.testbed.History.Until)).To(Succeed())
 		g.Expect(remedy.fakeObjects).To(HaveLen(2))
 	})
 }
