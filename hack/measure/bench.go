@@ -45,6 +45,13 @@ func (b *bench) run(ctx context.Context, name string, args ...[]string) {
 	}
 }
 
+// explore makes enough trials for the slow faults at rest, which come first, not to set the rate.
+func (b *bench) explore(ctx context.Context, name string, args ...string) {
+	if b.err == nil {
+		b.runs[name], b.err = b.command(ctx, name, words(b.wedge, "explore", "--trials", "60"), args)
+	}
+}
+
 func words(args ...string) []string { return args }
 
 func (w runner) bench(ctx context.Context) error {
@@ -62,6 +69,8 @@ func (w runner) bench(ctx context.Context) error {
 	b.run(ctx, "real-again", again, inRealTime)
 	b.withRemedy(ctx)
 	b.againstKind(ctx)
+	b.explore(ctx, "explore-stock")
+	b.explore(ctx, "explore-remedy", "--with", "release-dead-node")
 	b.run(ctx, "repeat-3", words("labels/pinned-mismatch", "--repeat", "3"))
 	b.run(ctx, "repeat-30", words("labels/pinned-mismatch", "--repeat", "30"))
 	stop := busyLoops(ctx, 2)

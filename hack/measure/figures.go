@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"text/tabwriter"
+	"time"
 
 	"github.com/samber/lo"
 
@@ -55,6 +56,11 @@ func (b *bench) print() error {
 	}
 	for _, name := range b.remedies {
 		recovery("a remedy: "+name, all[name+"-fast"].Counted(), all[name+"-real"].Counted())
+	}
+
+	for _, name := range []string{"explore-stock", "explore-remedy"} {
+		rate := float64(len(all[name].Trials)) / all[name].WallSeconds * time.Hour.Seconds()
+		row("trials an hour, "+name, fmt.Sprintf("%.0f", rate), "at least 400", rate >= 400)
 	}
 
 	largest := slices.Max(slices.Concat(each(all["fast"], memory), each(all["real"], memory), each(all["repeat-30"], memory)))

@@ -1,6 +1,6 @@
 // Measure runs wedge to get the figures in the docs. Run it from the top of the checkout.
 //
-//	bench       the faster clock against real time
+//	bench       the faster clock against real time, and the rate of a search
 //	versions    each version boundary on both sides, into docs/versions.md
 package main
 
@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
@@ -45,12 +46,16 @@ type runner struct{ wedge, out string }
 
 // run gives the results of `wedge run ARGS`, under a wrapper if one is given. A failed verdict is a result too.
 func (w runner) run(ctx context.Context, name string, wrapper []string, args ...string) (*results.Results, error) {
+	return w.command(ctx, name, append(wrapper, w.wedge, "run"), args)
+}
+
+func (w runner) command(ctx context.Context, name string, command, args []string) (*results.Results, error) {
 	dir := filepath.Join(w.out, name)
 	if done, ok := w.finished(name); ok {
 		return done, nil
 	}
 	fmt.Fprintf(os.Stderr, "\n== %s\n", name)
-	line := append(append(wrapper, w.wedge, "run", "--out", dir), args...)
+	line := slices.Concat(command, words("--out", dir), args)
 	cmd := exec.CommandContext(ctx, line[0], line[1:]...)
 	cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
