@@ -88,10 +88,12 @@ type Spec struct {
 	Cloud *Cloud `json:"cloud,omitempty"`
 	// Settings change Kubernetes' own parts.
 	Settings Settings `json:"settings,omitzero"`
+	// Images are archives that are going to be loaded, and that outlast the cluster. A provider may use that to save time.
+	Images []string `json:"images,omitempty"`
 	// Clock, when above 1, asks for the Clock ability.
 	Clock int `json:"clock,omitempty"`
 	// Bare is set if only wedge's own pods will run. The cluster may then leave out what
-	// only others use: Services, DNS, fair queuing of requests and frequent statistics.
+	// only others use: Services, DNS, RBAC, fair queuing of requests and frequent statistics.
 	Bare bool `json:"bare,omitempty"`
 	// Keep lets the cluster outlive the process that created it.
 	Keep bool `json:"keep,omitempty"`

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/samber/lo"
+	rbacv1 "k8s.io/api/rbac/v1"
 
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/kube/kinds"
@@ -62,7 +63,8 @@ func (s *Scenario) OnlyLedger() bool {
 		}
 	}
 	for step := range s.AllSteps() {
-		if step.Apply != nil || step.Patch != nil || step.Exec != nil {
+		deletesRole := step.Delete != nil && kinds.Find(step.Delete.Kind).Resource.Group == rbacv1.GroupName
+		if step.Apply != nil || step.Exec != nil || step.Patch != nil && !step.Patch.onlyScales() || deletesRole {
 			return false
 		}
 	}

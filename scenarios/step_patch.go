@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/samber/lo"
@@ -35,6 +36,10 @@ type Patch struct {
 func (p *Patch) pick() pick { return pick{p.Kind, p.Choice, p.Target, p.All} }
 
 func (p *Patch) text() string { return string(p.Merge + p.Strategic + p.JSON) }
+
+var replicasOnly = regexp.MustCompile(`^\W*spec\W+replicas\W+\d+\W*$`)
+
+func (p *Patch) onlyScales() bool { return replicasOnly.MatchString(p.text()) }
 
 func (p *Patch) edit() (field string, e edit, err error) {
 	switch {

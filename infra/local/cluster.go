@@ -27,6 +27,9 @@ type cluster struct {
 	// clock is nil in real time.
 	clock *timekeeper.Timekeeper
 
+	// packing is held by the node that puts the images in the cache.
+	packing sync.Mutex
+
 	mu      sync.Mutex
 	release release
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 
 	"github.com/google/uuid"
+	"github.com/samber/lo"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -92,7 +93,7 @@ func (c *cluster) issueCredentials(context.Context) (err error) {
 	keys.addKubeconfig("admin", "wedge:admin", masters)
 	// Its own role only lets it make an account for each controller, which slows its start.
 	keys.addKubeconfig(protocol.ControllerManager, "system:kube-controller-manager", masters)
-	keys.addKubeconfig(protocol.Scheduler, "system:kube-scheduler")
+	keys.addKubeconfig(protocol.Scheduler, "system:kube-scheduler", lo.Ternary(c.Spec.Bare, []string{masters}, nil)...)
 	keys.addKubeconfig(dnsService, dnsUser)
 	fromHost := keys.kubeconfig(c.hostAddress, pki.Identity{User: "wedge:admin", Groups: []string{masters}})
 	if err := keys.install(&c.controlPlane); err != nil {

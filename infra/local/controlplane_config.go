@@ -51,7 +51,6 @@ func apiServerService(spec infra.Spec, r release) protocol.Service {
 		"--secure-port=" + strconv.Itoa(int(apiAddress.Port())),
 		"--service-cluster-ip-range=" + serviceRange.String(),
 		"--allow-privileged=true",
-		"--authorization-mode=Node,RBAC",
 		"--enable-admission-plugins=NodeRestriction",
 		"--client-ca-file=" + certFile("ca"),
 		"--tls-cert-file=" + certFile("apiserver"), "--tls-private-key-file=" + keyFile("apiserver"),
@@ -78,7 +77,11 @@ func apiServerService(spec infra.Spec, r release) protocol.Service {
 	}
 	flags = append(flags, audit.Flags()...)
 	if spec.Bare {
-		flags = append(flags, "--endpoint-reconciler-type=none")
+		// Writing the stock roles is a third of the API server's start. All but the kubelets are masters here.
+		flags = append(flags, "--authorization-mode=Node", "--runtime-config="+rbacOff(r),
+			"--endpoint-reconciler-type=none", "--etcd-count-metric-poll-period=0")
+	} else {
+		flags = append(flags, "--authorization-mode=Node,RBAC")
 	}
 	if spec.Bare && r.AtLeast(20) {
 		flags = append(flags, "--enable-priority-and-fairness=false")
@@ -90,13 +93,24 @@ func apiServerService(spec infra.Spec, r release) protocol.Service {
 	return protocol.Service{Name: protocol.APIServer, Command: line, Env: []string{oneThread, lessGC}}
 }
 
+func rbacOff(r release) string {
+	if r.AtLeast(22) {
+		return "rbac.authorization.k8s.io/v1=false"
+	}
+	return "rbac.authorization.k8s.io/v1=false,rbac.authorization.k8s.io/v1beta1=false"
+}
+
 func controllerManagerService(spec infra.Spec, r release) protocol.Service {
-	return controllerService(spec, r, protocol.ControllerManager,
-		"--root-ca-file="+certFile("ca"),
-		"--cluster-signing-cert-file="+certFile("ca"), "--cluster-signing-key-file="+keyFile("ca"),
-		"--service-account-private-key-file="+keyFile("service-account"),
-		"--flex-volume-plugin-dir="+flexVolumeDir,
-	)
+	flags := []string{
+		"--root-ca-file=" + certFile("ca"),
+		"--cluster-signing-cert-file=" + certFile("ca"), "--cluster-signing-key-file=" + keyFile("ca"),
+		"--service-account-private-key-file=" + keyFile("service-account"),
+		"--flex-volume-plugin-dir=" + flexVolumeDir,
+	}
+	if spec.Bare {
+		flags = append(flags, "--controllers=*,-clusterrole-aggregation")
+	}
+	return controllerService(spec, r, protocol.ControllerManager, flags...)
 }
 
 func schedulerService(spec infra.Spec, r release) protocol.Service {

@@ -43,7 +43,7 @@ func (p provider) Create(ctx context.Context, spec infra.Spec) (infra.Cluster, e
 	err = c.Create(ctx,
 		c.bootControlPlane,
 		c.issueCredentials,
-		c.loadSandboxImage,
+		c.preloadImages,
 		c.RegisterNodes,
 		together(
 			inOrder(c.startEtcd, c.startFirstAPIServer),
@@ -61,12 +61,6 @@ func (p provider) Create(ctx context.Context, spec infra.Spec) (infra.Cluster, e
 		return clockedCluster{c, c.clock}, nil
 	}
 	return c, nil
-}
-
-func (c *cluster) loadSandboxImage(ctx context.Context) error {
-	c.ImageDir = c.controlPlane.root
-	_, err := c.LoadImage(ctx, c.programs.sandbox.Path)
-	return err
 }
 
 func (c *cluster) startFirstAPIServer(ctx context.Context) error {

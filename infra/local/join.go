@@ -27,10 +27,11 @@ func (n *node) install(ctx context.Context) error {
 	if err := errors.Join(keys.install(&n.machine), n.machine.write(runtime)); err != nil {
 		return err
 	}
-	startContainerd := func(ctx context.Context) error {
-		return n.machine.define(ctx, protocol.Service{Name: containerd, Command: []string{containerd}, Env: []string{oneThread}})
-	}
-	return selfmanaged.InOrder(n.boot, startContainerd, n.bringOnline)(ctx)
+	return selfmanaged.InOrder(n.boot, n.unpackImages, n.startContainerd, n.bringOnline)(ctx)
+}
+
+func (n *node) startContainerd(ctx context.Context) error {
+	return n.machine.define(ctx, protocol.Service{Name: containerd, Command: []string{containerd}, Env: []string{oneThread}})
 }
 
 // start returns once an installed node can run pods that use disks and Services.

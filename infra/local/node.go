@@ -5,7 +5,6 @@ package local
 import (
 	"context"
 	"fmt"
-	"io"
 	"path/filepath"
 	"strconv"
 	"sync/atomic"
@@ -89,12 +88,4 @@ func (n *node) bringOnline(ctx context.Context) error {
 
 func (n *node) awaitContainerd(ctx context.Context) error {
 	return n.machine.await(ctx, "containerd on "+n.Name, n.machine.reaches("unix", containerdSocket), containerd)
-}
-
-func (n *node) ImportImage(ctx context.Context, archive io.Reader) error {
-	if err := n.awaitContainerd(ctx); err != nil {
-		return err
-	}
-	args := []string{"ctr", "--namespace=k8s.io", "images", "import", "-"}
-	return n.machine.exec(ctx, infra.Command{Args: args, Stdin: archive})
 }

@@ -64,6 +64,8 @@ func kubeProxyService(r release, n *node) protocol.Service {
 		"--cluster-cidr=" + podRange.String(),
 		"--proxy-mode=iptables",
 		"--oom-score-adj=0",
+		// A change is still written at once. This is how often it runs iptables to see whether a firewall has removed its rules.
+		"--iptables-sync-period=1h",
 		// Zero leaves the size of the host's connection table as it is.
 		"--conntrack-max-per-core=0",
 	}}
@@ -138,7 +140,8 @@ func kubeletConfiguration(spec infra.Spec, version kubeversion.Version) ([]byte,
 		},
 		ImageGCHighThresholdPercent: 100,
 		FeatureGates:                spec.Settings.FeatureGates,
-		MakeIPTablesUtilChains:      !spec.Bare,
+		// It would check them every minute, and only an old kube-proxy needs them.
+		MakeIPTablesUtilChains: !spec.Bare && !version.AtLeast(28),
 	}
 	config.Authentication.X509.ClientCAFile = certFile("ca")
 	if version.AtLeast(19) {

@@ -26,7 +26,6 @@ import (
 
 // Where machines see what the host shares with them.
 const (
-	cacheInMachine       = "/opt/wedge/cache"
 	pluginsInMachine     = "/opt/cni/bin"
 	provisionerInMachine = boot.ProgramDir + "/provisioner"
 )
@@ -46,7 +45,7 @@ func fetchRelease(ctx context.Context, cache *binaries.Cache, version kubeversio
 		return release{}, err
 	}
 	below, err := filepath.Rel(cache.Dir, dir)
-	return release{version, filepath.Join(cacheInMachine, below)}, err
+	return release{version, filepath.Join(protocol.CacheDir, below)}, err
 }
 
 // programs are the files on the host from which a cluster is made.
@@ -113,7 +112,7 @@ func (p provider) fetch(ctx context.Context, spec infra.Spec) (got programs, err
 	}
 	got.shares = []boot.Share{
 		// The whole cache, so that a release fetched for an upgrade appears too.
-		{From: got.cache.Dir, To: cacheInMachine},
+		{From: got.cache.Dir, To: protocol.CacheDir},
 		{From: preflight.PluginDir(), To: pluginsInMachine},
 		{From: etcd, To: filepath.Join(boot.ProgramDir, protocol.Etcd)},
 	}

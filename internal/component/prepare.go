@@ -68,6 +68,9 @@ func (c *Component) store(cache *binaries.Cache) images.Store {
 	return images.Store{Cache: cache, Owner: fmt.Sprintf("%q %q", c.Source, c.Set), Dir: c.dir(), Arch: runtime.GOARCH}
 }
 
+// Archives lists the files of the images that have been prepared for this host.
+func (c *Component) Archives(cache *binaries.Cache) []string { return c.store(cache).Archives() }
+
 // Configure adds what must be in place before the cluster starts.
 func (c *Component) Configure(ctx context.Context, cache *binaries.Cache, spec *infra.Spec) error {
 	c.askForCloud(spec)

@@ -80,6 +80,10 @@ func (t *Trial) configure(ctx context.Context) (err error) {
 		if err := c.Configure(ctx, t.cache, &t.spec); err != nil {
 			return err
 		}
+		t.spec.Images = append(t.spec.Images, c.Archives(t.cache)...)
+	}
+	if t.app != nil {
+		t.spec.Images = append(t.spec.Images, t.app.Archives(t.cache)...)
 	}
 	return nil
 }

@@ -24,6 +24,9 @@ func TestAClusterIsBareOnlyIfNothingButTheLedgerCanRun(t *testing.T) {
 		"under a spec":            {ledger + waits, Request{}, false},
 		"kept":                    {ledger + waits, Request{Unattended: true, Keep: true}, false},
 		"with a component":        {ledger + waits, Request{Unattended: true, With: []Component{{}}}, false},
+		"scaled by a patch":       {ledger + "steps: [patch: {kind: deploy, name: ledger, merge: {spec: {replicas: 0}}}]\n", Request{Unattended: true}, true},
+		"changed by a patch":      {ledger + "steps: [patch: {kind: deploy, name: ledger, merge: {spec: {paused: true}}}]\n", Request{Unattended: true}, false},
+		"with a role deleted":     {ledger + "steps: [delete: {kind: clusterrole, name: view}]\n", Request{Unattended: true}, false},
 		"another workload":        {"workload: " + own + "\n" + waits, Request{Unattended: true}, false},
 		"one that a step deploys": {ledger + "steps: [deploy: " + own + "]\n", Request{Unattended: true}, false},
 	} {

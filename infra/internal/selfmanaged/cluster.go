@@ -55,11 +55,12 @@ type Cluster struct {
 	progress patience.Reading
 	calls    sync.WaitGroup
 
-	mu      sync.Mutex
-	nodes   []*Node
-	images  map[string]string // archives, by the image's name
-	zones   clusterspec.Zones
-	deleted bool
+	mu    sync.Mutex
+	nodes []*Node
+	// images has archives by the image's name, and preloaded those of them that a new machine already has.
+	images, preloaded map[string]string
+	zones             clusterspec.Zones
+	deleted           bool
 }
 
 var _ interface {

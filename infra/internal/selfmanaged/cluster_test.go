@@ -62,6 +62,10 @@ func (m *fakeMachine) ImportImage(_ context.Context, archive io.Reader) error {
 }
 
 func create(t *testing.T, groups ...infra.NodeGroup) (*Cluster, error) {
+	return createWith(t, nil, groups...)
+}
+
+func createWith(t *testing.T, preloaded []string, groups ...infra.NodeGroup) (*Cluster, error) {
 	store := inventory.Store{Provider: "fake", Dir: t.TempDir(), LockFile: "lock"}
 	record, err := store.Claim(t.Context(), inventory.Record{Listing: infra.Listing{Name: "c"}})
 	NewWithT(t).Expect(err).NotTo(HaveOccurred())
@@ -77,7 +81,19 @@ func create(t *testing.T, groups ...infra.NodeGroup) (*Cluster, error) {
 		},
 		Destroy: func(context.Context) error { return nil },
 	}}
-	return c, c.Create(t.Context(), c.RegisterNodes, OnEachNode(c, Machine.Join))
+	preload := func(context.Context) error { return c.Preload(preloaded) }
+	return c, c.Create(t.Context(), preload, c.RegisterNodes, OnEachNode(c, Machine.Join))
+}
+
+func archiveOf(t *testing.T, name string) string {
+	g := NewWithT(t)
+	var text bytes.Buffer
+	manifest, archive := `[{"RepoTags": ["`+name+`"]}]`, tar.NewWriter(&text)
+	g.Expect(archive.WriteHeader(&tar.Header{Name: "manifest.json", Size: int64(len(manifest))})).To(Succeed())
+	g.Expect(io.WriteString(archive, manifest)).Error().To(Succeed())
+	file := filepath.Join(t.TempDir(), "image.tar")
+	g.Expect(errors.Join(archive.Close(), os.WriteFile(file, text.Bytes(), 0o600))).To(Succeed())
+	return file
 }
 
 func TestNoNodeNameOrIndexComesTwice(t *testing.T) {
@@ -108,12 +124,7 @@ func TestEveryNodeGetsEachGoodImageOnce(t *testing.T) {
 	c, err := create(t, infra.NodeGroup{Name: "a", Count: 1})
 	g.Expect(err).NotTo(HaveOccurred())
 	load := func(name string) (string, error) {
-		var text bytes.Buffer
-		manifest, archive := `[{"RepoTags": ["`+name+`"]}]`, tar.NewWriter(&text)
-		g.Expect(archive.WriteHeader(&tar.Header{Name: "manifest.json", Size: int64(len(manifest))})).To(Succeed())
-		g.Expect(io.WriteString(archive, manifest)).Error().To(Succeed())
-		file := filepath.Join(t.TempDir(), "image.tar")
-		g.Expect(errors.Join(archive.Close(), os.WriteFile(file, text.Bytes(), 0o600))).To(Succeed())
+		file := archiveOf(t, name)
 		defer os.Remove(file)
 		return c.LoadImage(ctx, file)
 	}
@@ -129,6 +140,25 @@ func TestEveryNodeGetsEachGoodImageOnce(t *testing.T) {
 	for _, n := range c.AllNodes() {
 		g.Expect(n.Machine.(*fakeMachine).imported).To(ConsistOf("app:one", "app:two"), n.Name)
 	}
+}
+
+func TestAPreloadedImageIsImportedOnlyOnceAnotherHasTakenItsName(t *testing.T) {
+	g, ctx, preloaded := NewWithT(t), t.Context(), archiveOf(t, "app:one")
+	c, err := createWith(t, []string{preloaded}, infra.NodeGroup{Name: "a"})
+	g.Expect(err).NotTo(HaveOccurred())
+	imports := func() (n int) {
+		for _, node := range c.AllNodes() {
+			n += len(node.Machine.(*fakeMachine).imported)
+		}
+		return n
+	}
+	g.Expect(c.LoadImage(ctx, preloaded)).To(Equal("app:one"))
+	g.Expect(c.AddNode(ctx, "a")).Error().To(Succeed())
+	g.Expect(imports()).To(BeZero())
+
+	g.Expect(c.LoadImage(ctx, archiveOf(t, "app:one"))).To(Equal("app:one"))
+	g.Expect(c.AddNode(ctx, "a")).Error().To(Succeed())
+	g.Expect(imports()).To(Equal(3))
 }
 
 func TestThePowerGoesEvenIfUnsyncedWritesCannotBeDropped(t *testing.T) {

@@ -26,7 +26,20 @@ func (c *Cluster) LoadImage(ctx context.Context, archive string) (name string, e
 	return name, nil
 }
 
-func (c *Cluster) loadImage(ctx context.Context, archive string) (string, error) {
+// Preload names the archives whose images the provider gives every machine by itself. It comes before RegisterNodes.
+func (c *Cluster) Preload(archives []string) error {
+	for _, archive := range archives {
+		name, err := imageName(archive)
+		if err != nil {
+			return fmt.Errorf("reading the image archive %s: %w", archive, err)
+		}
+		c.images[name] = archive
+	}
+	c.preloaded = maps.Clone(c.images)
+	return nil
+}
+
+func imageName(archive string) (string, error) {
 	manifest, err := tarball.LoadManifest(func() (io.ReadCloser, error) { return os.Open(archive) })
 	if err != nil {
 		return "", fmt.Errorf("it is not what `docker save` writes: %w", err)
@@ -34,7 +47,17 @@ func (c *Cluster) loadImage(ctx context.Context, archive string) (string, error)
 	if len(manifest) != 1 || len(manifest[0].RepoTags) == 0 {
 		return "", errors.New("it must hold one image, with a tag; write it with `docker save NAME:TAG`")
 	}
-	name := manifest[0].RepoTags[0]
+	return manifest[0].RepoTags[0], nil
+}
+
+func (c *Cluster) loadImage(ctx context.Context, archive string) (string, error) {
+	name, err := imageName(archive)
+	c.mu.Lock()
+	preloaded := c.images[name] == archive
+	c.mu.Unlock()
+	if err != nil || preloaded {
+		return name, err
+	}
 	// The caller may remove its own file before a later node needs it.
 	if archive, err = copyByDigest(archive, c.ImageDir); err != nil {
 		return "", err

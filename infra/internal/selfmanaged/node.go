@@ -89,7 +89,7 @@ func (c *Cluster) add(
 	}
 	n := &Node{
 		Node: node, NodeGroup: group, Index: len(c.nodes), Rebuilds: rebuilds,
-		cluster: c, changing: semaphore.NewWeighted(1), images: map[string]string{},
+		cluster: c, changing: semaphore.NewWeighted(1), images: lo.Assign(c.preloaded),
 	}
 	n.Instance = cmp.Or(launched, c.instanceFor(n))
 	n.Machine = c.Driver.NewMachine(n)

@@ -105,6 +105,19 @@ func (c *Cache) Find(entry Entry) (dir string, found bool) {
 	return dir, entry.check(dir) == nil
 }
 
+// Retain marks an entry as in use, and removes the others in its folder that nobody has marked for so long.
+// What cannot be removed costs only space.
+func (c *Cache) Retain(entry Entry, unused time.Duration) {
+	dir := filepath.Join(c.Dir, entry.Key)
+	_ = os.Chtimes(dir, time.Time{}, time.Now())
+	others, _ := os.ReadDir(filepath.Dir(dir))
+	for _, other := range others {
+		if info, err := other.Info(); err == nil && info.IsDir() && time.Since(info.ModTime()) > unused {
+			_ = os.RemoveAll(filepath.Join(filepath.Dir(dir), other.Name()))
+		}
+	}
+}
+
 // lock is a kernel lock, so a holder that crashes gives it up.
 func (c *Cache) lock(ctx context.Context, entry Entry, dir string) (*flock.Flock, error) {
 	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+	"time"
 
 	. "github.com/onsi/gomega"
 	"github.com/onsi/gomega/gbytes"
@@ -107,6 +108,22 @@ func TestAnEntryThatLostAFileIsMadeAgain(t *testing.T) {
 	g.Expect(fillWith(t.Context(), cache, "second")).To(Equal("first"))
 	g.Expect(os.Remove(filepath.Join(cache.Dir, thing.Key, "file"))).To(Succeed())
 	g.Expect(fillWith(t.Context(), cache, "third")).To(Equal("third"))
+}
+
+func TestOnlyEntriesThatNobodyRetainsAreRemoved(t *testing.T) {
+	g := NewWithT(t)
+	cache, _ := emptyCache(t, "")
+	entries := map[string]Entry{}
+	for key, age := range map[string]time.Duration{"a/used": 3, "a/recent": 1, "a/stale": 3, "b/other": 3} {
+		entries[key] = Entry{Key: key, Files: []string{"file"}}
+		dir, err := cache.Fill(t.Context(), entries[key], writing(key))
+		g.Expect(errors.Join(err, os.Chtimes(dir, time.Time{}, time.Now().Add(-age*time.Hour)))).To(Succeed())
+	}
+	cache.Retain(entries["a/used"], 2*time.Hour)
+	for key, entry := range entries {
+		_, found := cache.Find(entry)
+		g.Expect(found).To(Equal(key != "a/stale"), key)
+	}
 }
 
 func TestSourcesAreTriedInOrder(t *testing.T) {

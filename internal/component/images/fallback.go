@@ -47,7 +47,7 @@ func (s Store) PullOrMake(ctx context.Context, wanted string, maker Maker) (Imag
 
 // Make returns what the maker gives, and asks it only once in a run.
 func (s Store) Make(ctx context.Context, wanted string, maker Maker) (Image, error) {
-	made, err := s.remember([]any{s.Arch, wanted}, func() (Image, error) { return maker(ctx, s) })
+	made, err := s.remember([]any{wanted}, func() (Image, error) { return maker(ctx, s) })
 	// Another wedge that shares the cache has other programs of its own.
 	if err == nil && made.Builtin != "" {
 		made.Program, err = s.Cache.Program(ctx, made.Builtin, s.Arch)

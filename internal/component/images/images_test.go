@@ -78,6 +78,8 @@ func TestATagThatMovesIsFollowedOnlyBetweenRuns(t *testing.T) {
 	f.Expect(f.content(nightly)).To(Equal("monday"))
 	f.Expect(f.Forget()).To(Succeed())
 	f.Expect(f.content(nightly)).To(Equal("tuesday"))
+	f.Expect(f.Archives()).To(HaveLen(1))
+	f.Expect(f.content(Origin{Archive: f.Archives()[0]})).To(Equal("tuesday"))
 
 	digest, err := f.save("monday").Digest()
 	f.Expect(err).NotTo(HaveOccurred())

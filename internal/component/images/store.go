@@ -55,25 +55,50 @@ func (s Store) Get(ctx context.Context, wanted string, origin Origin) (image.Arc
 }
 
 func (s Store) get(ctx context.Context, wanted string, origin Origin) (image.Archive, error) {
-	// Another wedge that shares the cache has other programs of its own.
+	question := []any{wanted, origin}
+	ask := func() (image.Archive, error) { return s.fetch(ctx, wanted, origin) }
 	if origin.Builtin != "" {
-		return image.OfProgram(ctx, s.Cache, origin.Builtin, s.Arch)
+		// Another wedge that shares the cache has other programs of its own.
+		program, err := s.Cache.Program(ctx, origin.Builtin, s.Arch)
+		if err != nil {
+			return image.Archive{}, err
+		}
+		question = []any{program}
+		ask = func() (image.Archive, error) { return image.OfProgram(ctx, s.Cache, origin.Builtin, s.Arch) }
 	}
-	found, err := s.remember([]any{s.Arch, wanted, origin}, func() (Image, error) {
-		archive, err := s.fetch(ctx, wanted, origin)
+	found, err := s.remember(question, func() (Image, error) {
+		archive, err := ask()
 		return Image{Archive: archive}, err
 	})
 	return found.Archive, err
 }
 
+// Archives lists the files of all that the store remembers.
+func (s Store) Archives() (files []string) {
+	records, _ := fs.Glob(os.DirFS(s.recordDir()), s.Arch+"-*.json")
+	for _, record := range records {
+		if found, ok := recall(filepath.Join(s.recordDir(), record)); ok {
+			files = append(files, found.Path)
+		}
+	}
+	return files
+}
+
+func recall(record string) (found Image, ok bool) {
+	data, err := os.ReadFile(record)
+	if err != nil || json.Unmarshal(data, &found) != nil {
+		return found, false
+	}
+	_, err = os.Stat(found.Path)
+	return found, err == nil
+}
+
 // remember asks each question once, until the store is told to forget.
 func (s Store) remember(question []any, ask func() (Image, error)) (found Image, err error) {
 	request, _ := json.Marshal(question) // strings cannot fail
-	record := filepath.Join(s.recordDir(), fmt.Sprintf("%.12x.json", sha256.Sum256(request)))
-	if data, err := os.ReadFile(record); err == nil && json.Unmarshal(data, &found) == nil {
-		if _, err := os.Stat(found.Path); err == nil {
-			return found, nil
-		}
+	record := filepath.Join(s.recordDir(), fmt.Sprintf("%s-%.12x.json", s.Arch, sha256.Sum256(request)))
+	if found, ok := recall(record); ok {
+		return found, nil
 	}
 	if found, err = ask(); err != nil {
 		return found, err

@@ -105,7 +105,7 @@ func attachLoop() error {
 
 // addServiceRule uses what kube-proxy's rules do.
 func addServiceRule() error {
-	iptables := systemProgram("iptables")
+	iptables := SystemProgram("iptables")
 	if iptables == "" {
 		return nil // That is reported apart.
 	}

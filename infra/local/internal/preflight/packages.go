@@ -33,7 +33,7 @@ var installers = []installer{
 }
 
 func findInstaller() string {
-	found, _ := lo.Find(installers, func(i installer) bool { return systemProgram(i.program) != "" })
+	found, _ := lo.Find(installers, func(i installer) bool { return SystemProgram(i.program) != "" })
 	return found.program
 }
 

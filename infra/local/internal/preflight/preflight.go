@@ -24,7 +24,7 @@ import (
 )
 
 var (
-	neededPrograms = []string{"containerd", "containerd-shim-runc-v2", "ctr", "runc", "iptables", "mkfs.ext4", "mount"}
+	neededPrograms = []string{"containerd", "containerd-shim-runc-v2", "ctr", "runc", "iptables", "mkfs.ext4", "mount", "tar"}
 	neededPlugins  = []string{"ptp", "host-local", "loopback"}
 	pluginDirs     = []string{"/usr/lib/cni", "/usr/libexec/cni", "/opt/cni/bin"}
 )
@@ -50,14 +50,14 @@ func Check(ctx context.Context, spec infra.Spec, version kubeversion.Version) er
 	}
 	h.installer = findInstaller()
 	for _, program := range neededPrograms {
-		if systemProgram(program) == "" {
+		if SystemProgram(program) == "" {
 			h.missing = append(h.missing, program)
 		}
 	}
 	if PluginDir() == "" {
 		h.missing = append(h.missing, cniPlugins)
 	}
-	if containerd := systemProgram("containerd"); containerd != "" && !version.AtLeast(firstWithCRIv1) {
+	if containerd := SystemProgram("containerd"); containerd != "" && !version.AtLeast(firstWithCRIv1) {
 		said, err := exec.CommandContext(ctx, containerd, "--version").Output()
 		if err != nil {
 			return fmt.Errorf("running %s --version: %w", containerd, err)
@@ -126,8 +126,9 @@ type unsupported string
 func (u unsupported) Error() string { return string(u) }
 func (u unsupported) Unwrap() error { return errors.ErrUnsupported }
 
-// systemProgram ignores the caller's PATH: machines see the system's folders only.
-func systemProgram(name string) string {
+// SystemProgram ignores the caller's PATH: machines see the system's folders only.
+// SystemProgram is the file that a machine runs by that name, or empty.
+func SystemProgram(name string) string {
 	for _, dir := range filepath.SplitList(boot.SystemPath) {
 		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
 			return path
