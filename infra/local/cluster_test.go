@@ -85,7 +85,7 @@ func TestCluster(t *testing.T) {
 	})
 	t.Run("machines cannot change the host", func(t *testing.T) {
 		f := f.in(t)
-		for _, path := range []string{"/usr", "/sys/module", "/proc/sys/vm/swappiness", cacheInMachine} {
+		for _, path := range []string{"/usr", "/sys/module", "/proc/sys/vm/swappiness", protocol.CacheDir} {
 			_, err := f.output("a-1", "test", "-w", path)
 			f.Expect(err).To(MatchError(ContainSubstring("exit status 1")), path)
 		}
