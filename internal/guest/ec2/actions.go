@@ -48,7 +48,7 @@ var actions = map[string]action{
 	"DescribeSnapshots":            {run: describeSnapshots},
 
 	"RunInstances":            {run: runInstances, checksFirst: true},
-	"CreateFleet":             {run: createFleet, checksFirst: true},
+	"CreateFleet":             {run: createFleet},
 	"StartInstances":          {run: startInstances},
 	"StopInstances":           {run: stopInstances},
 	"TerminateInstances":      {run: terminateInstances},

@@ -38,6 +38,9 @@ func TestKarpenterStartsAndFindsItsNodeClassValid(t *testing.T) {
 	fleet := fleetIn(1, protocol.CloudZones...)
 	fleet.DryRun, fleet.TagSpecifications = dry, tagged(types.ResourceTypeInstance, "karpenter.sh/nodepool", "")
 	f.Expect(errOf(f.CreateFleet(f.ctx, fleet))).To(beRefused("DryRunOperation"))
+	// Karpenter 1.6 tries its permission with a template that it has never made.
+	fleet.LaunchTemplateConfigs[0].LaunchTemplateSpecification.LaunchTemplateName = new("never-made")
+	f.Expect(errOf(f.CreateFleet(f.ctx, fleet))).To(beRefused("DryRunOperation"))
 	f.Expect(errOf(f.RunInstances(f.ctx, &sdk.RunInstancesInput{
 		DryRun: dry, MinCount: new(int32(1)), MaxCount: new(int32(1)), InstanceType: ownType,
 		LaunchTemplate:    &types.LaunchTemplateSpecification{LaunchTemplateName: new("nodes"), Version: new("$Latest")},
