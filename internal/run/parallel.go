@@ -25,6 +25,12 @@ func (r *Run) fit(p *plan, entries []entry) error {
 	sizes := lo.Map(entries, func(e entry, _ int) capacity.Size { return capacity.SizeOf(e.request.Scenario) })
 	room, shortage, err := roomFor(sizes, capacity.Limits(*costs), cmp.Or(r.Parallel, costs.Trials(0)), r.Parallel > 0)
 	p.room, p.gate.parallel, p.shortage = room, room, shortage
+	// A cluster that waits for a processor goes through its periodic work at every small jump, so
+	// one trial too many makes them all cost more. Those in real time are nearly idle once started.
+	if r.Parallel == 0 && lo.SomeBy(entries, func(e entry) bool { return e.request.Result.Fast() }) {
+		load := new(capacity.Load)
+		p.gate.crowded = func(running int) bool { return running >= runtime.GOMAXPROCS(0) && load.Full() }
+	}
 	return err
 }
 
@@ -64,10 +70,12 @@ type gate struct {
 	parallel, starters int
 	running, starting  int
 	changed            chan struct{}
+	// crowded holds back a new trial for now, though there is room for it.
+	crowded func(running int) bool
 }
 
 func newGate(parallel, starters int) *gate {
-	return &gate{parallel: parallel, starters: starters, changed: make(chan struct{})}
+	return &gate{parallel: parallel, starters: starters, changed: make(chan struct{}), crowded: func(int) bool { return false }}
 }
 
 // enter waits until a new trial may start its cluster. The trial then calls started, and at its end leave.
@@ -88,7 +96,8 @@ func (g *gate) resize(parallel int) (changed bool) {
 func (g *gate) pass(ctx context.Context, newTrials int) error {
 	for ctx.Err() == nil {
 		g.mu.Lock()
-		open, changed := g.starting < g.starters && (newTrials == 0 || g.running < g.parallel), g.changed
+		admits := newTrials == 0 || g.running < g.parallel && !g.crowded(g.running)
+		open, changed := admits && g.starting < g.starters, g.changed
 		if open {
 			g.running, g.starting = g.running+newTrials, g.starting+1
 		}
@@ -98,6 +107,7 @@ func (g *gate) pass(ctx context.Context, newTrials int) error {
 		}
 		select {
 		case <-changed:
+		case <-time.After(capacity.LoadWindow):
 		case <-ctx.Done():
 		}
 	}

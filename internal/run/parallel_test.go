@@ -81,3 +81,15 @@ func TestAGateThatShrinksHoldsBackNewTrialsButNotSecondAttempts(t *testing.T) {
 		g.Expect(entered.Load()).To(BeTrue())
 	})
 }
+
+func TestACrowdedGateOpensOnceTheProcessorsHaveTimeToSpare(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g, gate, began := NewWithT(t), newGate(8, 8), time.Now()
+		gate.crowded = func(running int) bool { return running >= 1 && time.Since(began) < time.Minute }
+		g.Expect(gate.enter(t.Context())).To(Succeed())
+		g.Expect(gate.restart(t.Context())).To(Succeed())
+		g.Expect(time.Since(began)).To(BeZero())
+		g.Expect(gate.enter(t.Context())).To(Succeed())
+		g.Expect(time.Since(began)).To(BeNumerically("~", time.Minute, capacity.LoadWindow))
+	})
+}
