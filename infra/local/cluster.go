@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 	"sync"
+	"time"
 
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/infra/internal/selfmanaged"
@@ -29,6 +30,8 @@ type cluster struct {
 
 	// packing is held by the node that puts the images in the cache.
 	packing sync.Mutex
+	// imageWait is how much longer than the API server the nodes took to be installed.
+	imageWait time.Duration
 
 	mu      sync.Mutex
 	release release

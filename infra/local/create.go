@@ -39,16 +39,13 @@ func (p provider) Create(ctx context.Context, spec infra.Spec) (infra.Cluster, e
 		ControlPlane: controlPlaneName, SystemNode: "system", MaxWorkers: maxNodes - 1, CleanupTimeout: 5 * time.Minute,
 		NewMachine: c.newNode, ExecOnControlPlane: c.controlPlane.exec, ReadLogs: c.readLogs, Destroy: c.destroy,
 	}
-	inOrder, together := selfmanaged.InOrder, selfmanaged.Together
+	together := selfmanaged.Together
 	err = c.Create(ctx,
 		c.bootControlPlane,
 		c.issueCredentials,
 		c.preloadImages,
 		c.RegisterNodes,
-		together(
-			inOrder(c.startEtcd, c.startFirstAPIServer),
-			selfmanaged.OnEachNode(&c.Cluster, (*node).install),
-		),
+		c.startAPIServerAndInstallNodes,
 		// What starts before the API server is ready backs off, and loses more than it gained.
 		together(c.startControllers(programs.first), c.startDNS, c.startDisks),
 		together(selfmanaged.OnEachNode(&c.Cluster, (*node).start), c.awaitControllers),
@@ -63,8 +60,18 @@ func (p provider) Create(ctx context.Context, spec infra.Spec) (infra.Cluster, e
 	return c, nil
 }
 
-func (c *cluster) startFirstAPIServer(ctx context.Context) error {
-	return c.startAPIServer(ctx, c.programs.first)
+func (c *cluster) startAPIServerAndInstallNodes(ctx context.Context) error {
+	var serving time.Time
+	apiServer := func(ctx context.Context) error {
+		defer func() { serving = time.Now() }()
+		return c.startAPIServer(ctx, c.programs.first)
+	}
+	err := selfmanaged.Together(
+		selfmanaged.InOrder(c.startEtcd, apiServer),
+		selfmanaged.OnEachNode(&c.Cluster, (*node).install),
+	)(ctx)
+	c.imageWait = time.Since(serving)
+	return err
 }
 
 // keep comes last: a cluster that was never finished is of no use to anyone.

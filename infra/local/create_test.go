@@ -11,7 +11,17 @@ import (
 	"time"
 
 	. "github.com/onsi/gomega"
+
+	"github.com/kubewedge/wedge/internal/cache/image"
 )
+
+func TestAnImageThatContainerdRefusesIsNamedAsTheCause(t *testing.T) {
+	g, spec := patient(t), testSpec(1)
+	spec.Images = []string{filepath.Join(t.TempDir(), "broken.tar")}
+	g.Expect(os.WriteFile(spec.Images[0], []byte("no image"), 0o644)).To(Succeed())
+	g.Expect(New().Create(t.Context(), spec)).Error().To(
+		And(MatchError(image.ErrNotLoaded), MatchError(ContainSubstring("broken.tar"))))
+}
 
 // BenchmarkCreate brings up three nodes, and reports the CPU time that the cluster took.
 func BenchmarkCreate(b *testing.B) {

@@ -18,6 +18,7 @@ import (
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/infra/local/internal/preflight"
 	"github.com/kubewedge/wedge/internal/cache/binaries"
+	"github.com/kubewedge/wedge/internal/cache/image"
 	"github.com/kubewedge/wedge/internal/protocol"
 )
 
@@ -25,7 +26,7 @@ import (
 // imported once, and every node, in later clusters too, starts with a copy of that containerd's store.
 
 const (
-	storesDir = "containerd"
+	storesDir = "node-stores"
 	storeFile = "store.tar"
 	// A component that is built every night gets a new store each time.
 	storeLasts = 3 * 24 * time.Hour
@@ -39,6 +40,9 @@ func (c *cluster) preloadImages(context.Context) error {
 	c.ImageDir = c.controlPlane.root
 	return c.Preload(c.knownImages())
 }
+
+// ImageWait is the part of the cluster's start that says more about the size of its images than about the host.
+func (c *cluster) ImageWait() time.Duration { return c.imageWait }
 
 // storeOf is the cache's entry for what a containerd makes of some archives.
 func storeOf(program string, archives []string) (binaries.Entry, error) {
@@ -80,8 +84,10 @@ func (n *node) packImages(ctx context.Context, file, _ string) error {
 		if err == nil {
 			err = errors.Join(n.ImportImage(ctx, archive), archive.Close())
 		}
-		if err != nil {
-			return fmt.Errorf("loading the image archive %s: %w", path, err)
+		if err != nil && slices.Contains(n.cluster.Spec.Images, path) {
+			return fmt.Errorf("%w %s: %w", image.ErrNotLoaded, path, err)
+		} else if err != nil {
+			return fmt.Errorf("loading the sandbox's image: %w", err)
 		}
 	}
 	if err := call(ctx, &n.machine, protocol.StopService, protocol.Named{Name: containerd}); err != nil {

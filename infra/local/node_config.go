@@ -64,8 +64,9 @@ func kubeProxyService(r release, n *node) protocol.Service {
 		"--cluster-cidr=" + podRange.String(),
 		"--proxy-mode=iptables",
 		"--oom-score-adj=0",
-		// A change is still written at once. This is how often it runs iptables to see whether a firewall has removed its rules.
-		"--iptables-sync-period=1h",
+		// A change is still written at once. This is how often it runs iptables to see whether
+		// a firewall has removed its rules, and how long it waits after a write that has failed.
+		"--iptables-sync-period=2m",
 		// Zero leaves the size of the host's connection table as it is.
 		"--conntrack-max-per-core=0",
 	}}

@@ -2,9 +2,12 @@ package run
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
+	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -45,11 +48,8 @@ func Doctor(ctx context.Context, c provider.Choice, version string, asked bool) 
 	if !ok {
 		fix = fixCommand(checks, c.Traits().NeedsRoot && runtime.GOOS == "linux" && os.Geteuid() != 0)
 	}
-	if cache, err := binaries.Open(io.Discard); err != nil {
-		checks, ok = append(checks, checked("cache", err)), false
-	} else {
-		checks = append(checks, Check{Name: "cache", OK: true, Detail: cache.Dir})
-	}
+	cache := checkCache()
+	checks, ok = append(checks, cache), ok && cache.OK
 	if c.Traits().FastClock {
 		p, err := c.Open()
 		if err == nil {
@@ -58,6 +58,20 @@ func Doctor(ctx context.Context, c provider.Choice, version string, asked bool) 
 		checks = append(checks, checked("faster clock", err))
 	}
 	return checks, fix, ok
+}
+
+// checkCache writes to it, as every run does.
+func checkCache() Check {
+	cache, err := binaries.Open(io.Discard)
+	if err != nil {
+		return checked("cache", err)
+	}
+	probe := filepath.Join(cache.Dir, "doctor-"+rand.Text())
+	defer os.Remove(probe)
+	if err := os.WriteFile(probe, []byte("probe"), 0o644); err != nil {
+		return checked("cache", fmt.Errorf("writing to the cache: %w; name another folder in WEDGE_CACHE", err))
+	}
+	return Check{Name: "cache", OK: true, Detail: cache.Dir}
 }
 
 // checkRoom fails unless the largest cluster of the catalogue fits.

@@ -2,6 +2,7 @@ package run
 
 import (
 	"errors"
+	"os"
 	"testing"
 
 	. "github.com/onsi/gomega"
@@ -15,4 +16,14 @@ func TestDoctorEndsWithOneCommandForTheFirstProviderThatCanBeMended(t *testing.T
 	g.Expect(fixCommand([]Check{
 		checked("provider a", errors.New("needs Linux")), checked("provider b", lacking), checked("provider c", exit.WithFix(errors.New("off"), "start")),
 	}, false)).To(Equal("get runc && make room"))
+}
+
+func TestDoctorFailsACacheThatTakesNoFiles(t *testing.T) {
+	g, dir := NewWithT(t), t.TempDir()
+	t.Setenv("WEDGE_CACHE", dir)
+	g.Expect(checkCache()).To(Equal(Check{Name: "cache", OK: true, Detail: dir}))
+	g.Expect(os.ReadDir(dir)).To(BeEmpty())
+	// Not even root can write here.
+	t.Setenv("WEDGE_CACHE", "/proc")
+	g.Expect(checkCache()).To(And(HaveField("OK", false), HaveField("Detail", ContainSubstring("WEDGE_CACHE"))))
 }

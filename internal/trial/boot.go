@@ -99,9 +99,14 @@ func (t *Trial) createCluster(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	t.cluster, t.result.SetupSeconds = cluster, judge.Seconds(time.Since(start))
+	took := time.Since(start)
+	// A slow start excuses a late recovery, and a large image must not.
+	if loads, ok := cluster.(interface{ ImageWait() time.Duration }); ok {
+		took -= loads.ImageWait()
+	}
+	t.cluster, t.result.SetupSeconds = cluster, judge.Seconds(took)
 	if costs, here := capacity.Of(t.provider.Name()); here {
-		t.slowness = costs.Slowness(time.Since(start))
+		t.slowness = costs.Slowness(took)
 	}
 	return nil
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/cache/binaries"
+	"github.com/kubewedge/wedge/internal/cache/image"
 	"github.com/kubewedge/wedge/internal/component"
 	"github.com/kubewedge/wedge/internal/machine"
 	"github.com/kubewedge/wedge/internal/machine/testbed"
@@ -207,6 +208,8 @@ func (t *Trial) phase(ctx context.Context, cause history.Cause, do func() error)
 		cause, err = history.Interrupted, fmt.Errorf("interrupted: %w", context.Cause(ctx))
 	case errors.Is(err, errors.ErrUnsupported):
 		cause = history.Unsupported
+	case errors.Is(err, image.ErrNotLoaded):
+		cause = history.Component
 	}
 	t.aborted = t.redactor.Error(err)
 	t.history.Append(history.Record{Abort: &history.Abort{Cause: cause, Reason: err.Error()}})

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -58,6 +59,12 @@ func Open(progress io.Writer) (*Cache, error) {
 	return &Cache{Dir: dir, allowed: allowed, hosts: configuredHosts(), assets: own, progress: progress}, nil
 }
 
+// Beside an entry's folder are its lock, which stays, and the attempts to produce it.
+const (
+	lockSuffix    = ".lock"
+	partialSuffix = ".partial"
+)
+
 // An Entry is a folder of files that are made together.
 type Entry struct {
 	// Key is the folder's path in the cache. It covers all that shapes the files.
@@ -105,15 +112,17 @@ func (c *Cache) Find(entry Entry) (dir string, found bool) {
 	return dir, entry.check(dir) == nil
 }
 
-// Retain marks an entry as in use, and removes the others in its folder that nobody has marked for so long.
-// What cannot be removed costs only space.
+// Retain marks an entry as in use, and removes those of its kind that nobody has marked for so long. The cache may
+// share its folder with the user's files, so it removes nothing else. What cannot be removed costs only space.
 func (c *Cache) Retain(entry Entry, unused time.Duration) {
 	dir := filepath.Join(c.Dir, entry.Key)
 	_ = os.Chtimes(dir, time.Time{}, time.Now())
 	others, _ := os.ReadDir(filepath.Dir(dir))
 	for _, other := range others {
-		if info, err := other.Info(); err == nil && info.IsDir() && time.Since(info.ModTime()) > unused {
-			_ = os.RemoveAll(filepath.Join(filepath.Dir(dir), other.Name()))
+		path := filepath.Join(filepath.Dir(dir), other.Name())
+		_, notOurs := os.Stat(strings.TrimSuffix(path, partialSuffix) + lockSuffix)
+		if info, err := other.Info(); err == nil && notOurs == nil && time.Since(info.ModTime()) > unused {
+			_ = os.RemoveAll(path)
 		}
 	}
 }
@@ -123,7 +132,7 @@ func (c *Cache) lock(ctx context.Context, entry Entry, dir string) (*flock.Flock
 	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
 		return nil, err
 	}
-	lock := flock.New(dir + ".lock")
+	lock := flock.New(dir + lockSuffix)
 	if held, err := lock.TryLock(); held || err != nil {
 		return lock, err
 	}
@@ -136,7 +145,7 @@ func (e Entry) publish(ctx context.Context, dir string, produce Producer) error 
 	// Each attempt has a folder of its own, since the compiler of a killed run
 	// may still be writing into the last one. What cannot be cleared away now
 	// costs only space.
-	attempts := dir + ".partial"
+	attempts := dir + partialSuffix
 	discard := func() { _ = os.RemoveAll(attempts) }
 	discard()
 	defer discard()

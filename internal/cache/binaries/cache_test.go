@@ -119,7 +119,10 @@ func TestOnlyEntriesThatNobodyRetainsAreRemoved(t *testing.T) {
 		dir, err := cache.Fill(t.Context(), entries[key], writing(key))
 		g.Expect(errors.Join(err, os.Chtimes(dir, time.Time{}, time.Now().Add(-age*time.Hour)))).To(Succeed())
 	}
+	foreign := filepath.Join(cache.Dir, "a", "io.containerd.content")
+	g.Expect(errors.Join(os.Mkdir(foreign, 0o755), os.Chtimes(foreign, time.Time{}, time.Unix(1, 0)))).To(Succeed())
 	cache.Retain(entries["a/used"], 2*time.Hour)
+	g.Expect(foreign).To(BeADirectory())
 	for key, entry := range entries {
 		_, found := cache.Find(entry)
 		g.Expect(found).To(Equal(key != "a/stale"), key)

@@ -4,6 +4,7 @@ package image
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 
@@ -17,6 +18,9 @@ const BinDir = "/usr/local/bin"
 
 // An Archive is a file as `docker save` writes it, with one image of that name.
 type Archive struct{ Path, Name string }
+
+// ErrNotLoaded marks the failure of a cluster to take an image that its spec names.
+var ErrNotLoaded = errors.New("loading the image archive")
 
 // Files maps absolute paths in an image to files on this host.
 type Files map[string]string

@@ -78,6 +78,8 @@ func TestATagThatMovesIsFollowedOnlyBetweenRuns(t *testing.T) {
 	f.Expect(f.content(nightly)).To(Equal("monday"))
 	f.Expect(f.Forget()).To(Succeed())
 	f.Expect(f.content(nightly)).To(Equal("tuesday"))
+	f.Expect(f.Archives()).To(BeEmpty(), "no node needs an image that only lends a program")
+	f.Expect(f.Get(t.Context(), "app", nightly)).Error().NotTo(HaveOccurred())
 	f.Expect(f.Archives()).To(HaveLen(1))
 	f.Expect(f.content(Origin{Archive: f.Archives()[0]})).To(Equal("tuesday"))
 

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
+	"github.com/samber/lo"
 
 	"github.com/kubewedge/wedge/internal/base/fsutil"
 	"github.com/kubewedge/wedge/internal/cache/binaries"
@@ -29,6 +30,9 @@ type Store struct {
 	// Dir is what the origins' paths are relative to.
 	Dir  string
 	Arch string
+
+	// onHost keeps an image that only lends a program out of Archives.
+	onHost bool
 }
 
 // Forget makes the owner's stores ask each origin again.
@@ -73,7 +77,7 @@ func (s Store) get(ctx context.Context, wanted string, origin Origin) (image.Arc
 	return found.Archive, err
 }
 
-// Archives lists the files of all that the store remembers.
+// Archives lists the files of the images for nodes that the store remembers.
 func (s Store) Archives() (files []string) {
 	records, _ := fs.Glob(os.DirFS(s.recordDir()), s.Arch+"-*.json")
 	for _, record := range records {
@@ -96,7 +100,8 @@ func recall(record string) (found Image, ok bool) {
 // remember asks each question once, until the store is told to forget.
 func (s Store) remember(question []any, ask func() (Image, error)) (found Image, err error) {
 	request, _ := json.Marshal(question) // strings cannot fail
-	record := filepath.Join(s.recordDir(), fmt.Sprintf("%s-%.12x.json", s.Arch, sha256.Sum256(request)))
+	name := fmt.Sprintf("%s%s-%.12x.json", lo.Ternary(s.onHost, "host-", ""), s.Arch, sha256.Sum256(request))
+	record := filepath.Join(s.recordDir(), name)
 	if found, ok := recall(record); ok {
 		return found, nil
 	}
@@ -116,6 +121,7 @@ func (s Store) Program(ctx context.Context, origin Origin, inside string) (strin
 	case origin.Go != "":
 		return s.Cache.GoTool(ctx, origin.Go, s.Arch)
 	}
+	s.onHost = true
 	archive, err := s.Get(ctx, cmp.Or(origin.Registry, "program"), origin)
 	if err != nil {
 		return "", err

@@ -12,11 +12,14 @@ import (
 // cniPlugins stands for neededPlugins in a list of what is missing.
 const cniPlugins = "the CNI plugins"
 
+const gnuTar = "GNU tar"
+
 // packageOf has the names that most distributions use, where they differ from the program's.
 var packageOf = map[string]string{
 	"containerd-shim-runc-v2": "containerd",
 	"ctr":                     "containerd",
 	"mkfs.ext4":               "e2fsprogs",
+	gnuTar:                    "tar",
 	cniPlugins:                "containernetworking-plugins",
 }
 

@@ -24,7 +24,7 @@ import (
 )
 
 var (
-	neededPrograms = []string{"containerd", "containerd-shim-runc-v2", "ctr", "runc", "iptables", "mkfs.ext4", "mount", "tar"}
+	neededPrograms = []string{"containerd", "containerd-shim-runc-v2", "ctr", "runc", "iptables", "mkfs.ext4", "mount"}
 	neededPlugins  = []string{"ptp", "host-local", "loopback"}
 	pluginDirs     = []string{"/usr/lib/cni", "/usr/libexec/cni", "/opt/cni/bin"}
 )
@@ -53,6 +53,10 @@ func Check(ctx context.Context, spec infra.Spec, version kubeversion.Version) er
 		if SystemProgram(program) == "" {
 			h.missing = append(h.missing, program)
 		}
+	}
+	// BusyBox's does not keep extended attributes.
+	if said, _ := exec.CommandContext(ctx, SystemProgram("tar"), "--version").Output(); !strings.Contains(string(said), gnuTar) {
+		h.missing = append(h.missing, gnuTar)
 	}
 	if PluginDir() == "" {
 		h.missing = append(h.missing, cniPlugins)
@@ -126,8 +130,8 @@ type unsupported string
 func (u unsupported) Error() string { return string(u) }
 func (u unsupported) Unwrap() error { return errors.ErrUnsupported }
 
-// SystemProgram ignores the caller's PATH: machines see the system's folders only.
 // SystemProgram is the file that a machine runs by that name, or empty.
+// It ignores the caller's PATH: machines see the system's folders only.
 func SystemProgram(name string) string {
 	for _, dir := range filepath.SplitList(boot.SystemPath) {
 		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
