@@ -55,7 +55,7 @@ func renderHTML(dir string, r *results.Results, extras Extras) ([]byte, error) {
 		ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
 	}
 	if a := extras.Upgrade; a != nil {
-		v.Findings, v.ChangeColumns = upgradeNotes(a), [2]string{"From " + a.From, "To " + a.To}
+		v.Findings, v.ChangeColumns = upgradeNotes(a), [2]string{"From " + a.Before(), "To " + a.After()}
 		for _, c := range a.Changes {
 			v.Changes = append(v.Changes, named{c.Name(), c})
 		}

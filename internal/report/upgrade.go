@@ -17,7 +17,7 @@ func Upgrade(w io.Writer, r *results.Results, a *upgrade.Answer) error {
 
 func sideBySide(r *results.Results, a *upgrade.Answer) [][]string {
 	apps := slices.ContainsFunc(r.Counted(), hasApp)
-	table := [][]string{{"Scenario", "From " + a.From, "To " + a.To, "Change", when(apps, "Downtime")}}
+	table := [][]string{{"Scenario", "From " + a.Before(), "To " + a.After(), "Change", when(apps, "Downtime")}}
 	for _, c := range a.Changes {
 		down := when(apps, downtime(c.Before.Trials)+", then "+downtime(c.After.Trials))
 		table = append(table, []string{c.Name(), c.Before.Summary, c.After.Summary, string(c.Status), down})
@@ -39,7 +39,7 @@ func upgradeNotes(a *upgrade.Answer) []section {
 }
 
 func decision(a *upgrade.Answer) string {
-	return fmt.Sprintf("Upgrade from %s to %s: %s", a.From, a.To, a.Decision)
+	return fmt.Sprintf("Upgrade from %s to %s: %s", a.Before(), a.After(), a.Decision)
 }
 
 // Bisection prints each step, then where the change lies.

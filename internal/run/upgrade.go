@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"github.com/kubewedge/wedge/internal/component"
 	"github.com/kubewedge/wedge/internal/kube/kubeversion"
 	"github.com/kubewedge/wedge/internal/outcome/results"
@@ -68,7 +70,8 @@ func (r *Run) Upgrade(ctx context.Context, o UpgradeOptions, selectors []string)
 	check := upgrade.Check{Repeat: r.Repeat, Excuse: excuses(r.config)}
 	check.From, _ = kubeversion.Parse(before.version) // A job has a full version.
 	check.To, _ = kubeversion.Parse(after.version)
-	if err := r.chooseForUpgrade(&check, o, selectors); err != nil {
+	check.FromWith, check.ToWith = lo.Difference(o.From.With, o.To.With)
+	if err := r.chooseForUpgrade(&check, o, selectors, componentsOf(sides)); err != nil {
 		return extras, err
 	}
 	if err := r.checkInputs(check.Scenarios, sides, o.Like...); err != nil {
@@ -100,9 +103,11 @@ func (r *Run) Upgrade(ctx context.Context, o UpgradeOptions, selectors []string)
 }
 
 // chooseForUpgrade takes selectors as wedge run does, except that the name upgrade asks only for the upgrades in place.
-func (r *Run) chooseForUpgrade(c *upgrade.Check, o UpgradeOptions, args []string) (err error) {
+func (r *Run) chooseForUpgrade(c *upgrade.Check, o UpgradeOptions, args []string, with []*component.Component) (err error) {
 	others := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == upgrade.Family })
-	if len(args) == 0 || len(others) > 0 {
+	if len(args)+len(r.config.Scenarios) == 0 {
+		c.Scenarios = catalogueFor(with)
+	} else if len(args) == 0 || len(others) > 0 {
 		if c.Scenarios, err = r.load(others); err != nil {
 			return err
 		}
@@ -114,13 +119,21 @@ func (r *Run) chooseForUpgrade(c *upgrade.Check, o UpgradeOptions, args []string
 	} else if err != nil {
 		return err
 	}
-	unasked := slices.DeleteFunc(scenarios.Catalogue(), func(builtin *scenarios.Scenario) bool {
+	unasked := slices.DeleteFunc(catalogueFor(with), func(builtin *scenarios.Scenario) bool {
 		return slices.ContainsFunc(c.Scenarios, func(chosen *scenarios.Scenario) bool { return chosen.Name == builtin.Name })
 	})
 	if len(unasked) > 0 {
 		c.LeftOut = append(c.LeftOut, fmt.Sprintf("%d of the catalogue's scenarios: not asked for", len(unasked)))
 	}
 	return nil
+}
+
+// catalogueFor also has the scenarios that were written for any of these components.
+func catalogueFor(with []*component.Component) []*scenarios.Scenario {
+	names := lo.Map(with, func(c *component.Component, _ int) string { return c.Name })
+	return lo.Filter(scenarios.All(), func(s *scenarios.Scenario, _ int) bool {
+		return len(s.Requires.With) == 0 || lo.Some(names, s.Requires.With)
+	})
 }
 
 // narrow leaves out the scenarios that the dump shows cannot happen in its cluster.

@@ -31,6 +31,9 @@ const FileName = "upgrade.json"
 type Answer struct {
 	From string `json:"from"`
 	To   string `json:"to"`
+	// FromWith and ToWith are the components that only that side has.
+	FromWith []string `json:"fromWith,omitempty"`
+	ToWith   []string `json:"toWith,omitempty"`
 	// Workload names the user's app, if one had the ledger's place.
 	Workload string   `json:"workload,omitempty"`
 	Decision Decision `json:"decision"`
@@ -58,6 +61,19 @@ type InPlace struct {
 	Summary  string            `json:"summary"`
 	// DowntimeSeconds is the median.
 	DowntimeSeconds *float64 `json:"downtimeSeconds,omitempty"`
+}
+
+// Before names the old side.
+func (a *Answer) Before() string { return sideName(a.From, a.FromWith) }
+
+// After names the new side.
+func (a *Answer) After() string { return sideName(a.To, a.ToWith) }
+
+func sideName(kubernetes string, with []string) string {
+	if len(with) == 0 {
+		return kubernetes
+	}
+	return kubernetes + " with " + strings.Join(with, " and ")
 }
 
 // ExitCode is the answer for a script.
@@ -92,7 +108,7 @@ func (a *Answer) addQuestion(line string, trials results.Trials) {
 func (a *Answer) addChange(c compare.Change) {
 	a.Changes = append(a.Changes, c)
 	before, after := c.Before.Trials, c.After.Trials
-	line := fmt.Sprintf("%s: %s on %s, %s on %s", c.Name(), before, a.From, after, a.To)
+	line := fmt.Sprintf("%s: %s on %s, %s on %s", c.Name(), before, a.Before(), after, a.After())
 	if len(before.Conclusive()) > 0 && len(after.Conclusive()) > 0 {
 		a.answered++
 	}
@@ -100,12 +116,12 @@ func (a *Answer) addChange(c compare.Change) {
 	case c.Status == compare.Regression || c.Status == compare.Failed:
 		a.addReason(string(c.Status), line+": "+c.Reason+said(after), c.Finding().Trials)
 	case after.Worst() == scenarios.Skipped:
-		a.Skipped = append(a.Skipped, fmt.Sprintf("%s: not run on %s: %s", c.Name(), a.To, after[0].Reason))
+		a.Skipped = append(a.Skipped, fmt.Sprintf("%s: not run on %s: %s", c.Name(), a.After(), after[0].Reason))
 	case c.Status.ExitCode() == exit.NoAnswer:
 		a.addQuestion(line+": "+c.Reason, after)
 	case before.Worst() == scenarios.Skipped:
 		a.Skipped = append(a.Skipped,
-			fmt.Sprintf("%s: %s on %s, but not run on %s: %s", c.Name(), after, a.To, a.From, before[0].Reason))
+			fmt.Sprintf("%s: %s on %s, but not run on %s: %s", c.Name(), after, a.After(), a.Before(), before[0].Reason))
 	case before.Worst() == scenarios.Inconclusive:
 		a.addQuestion(line+": "+before[0].Reason, before)
 	case c.Status == compare.Accepted:

@@ -15,6 +15,8 @@ import (
 // A Check is the question.
 type Check struct {
 	From, To kubeversion.Version
+	// FromWith and ToWith are the components that only that side has.
+	FromWith, ToWith []string
 	// Scenarios run on both sides.
 	Scenarios []*scenarios.Scenario
 	// InPlace scenarios start on the old side and upgrade it.
@@ -50,7 +52,8 @@ func (c Check) Run(ctx context.Context, try Try) (*Answer, error) {
 
 	// Scripts get [] rather than null.
 	answer := &Answer{
-		From: c.From.String(), To: c.To.String(), Skipped: append([]string{}, c.LeftOut...),
+		From: c.From.String(), To: c.To.String(), FromWith: c.FromWith, ToWith: c.ToWith,
+		Skipped: append([]string{}, c.LeftOut...),
 		Reasons: []string{}, Unsettled: []string{}, Differences: []string{}, Unchecked: []string{},
 		Changes: []compare.Change{}, InPlace: []InPlace{},
 	}

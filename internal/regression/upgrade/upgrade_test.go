@@ -61,6 +61,20 @@ func TestDecisions(t *testing.T) {
 	}
 }
 
+func TestSidesOfOneVersionAreToldApartByTheirComponents(t *testing.T) {
+	g := NewWithT(t)
+	check := Check{
+		From: v(34, 3), To: v(34, 3), FromWith: []string{"driver@1"}, ToWith: []string{"driver@2"},
+		Scenarios: []*scenarios.Scenario{{Name: "a/b"}}, Repeat: 1,
+	}
+	a, err := check.Run(t.Context(), func(context.Context, []Job) (results.Trials, error) {
+		return results.Trials{{Scenario: "a/b", Outcome: stuck}, {Scenario: "a/b", Outcome: fine}}, nil
+	})
+	g.Expect(err).NotTo(HaveOccurred())
+	g.Expect(a.From).To(Equal("1.34.3"))
+	g.Expect(a.Differences).To(ConsistOf("a/b: stuck on 1.34.3 with driver@1, unaffected on 1.34.3 with driver@2"))
+}
+
 func TestOnlyWhatLooksWorseIsRunAgain(t *testing.T) {
 	_, calm := answer(t, stuck, fine, fine)
 	_, worse := answer(t, fine, stuck, fine)
