@@ -25,7 +25,7 @@ endif
 endif
 
 # Lint does the vetting. Three packages at a time keep two cores busy while clusters wait.
-GO_TEST := WEDGE_BIN=$(WEDGE) $(ROOT) go test -vet=off -count=1 -p 3 -skip '^TestFaults$$'
+GO_TEST := WEDGE_BIN=$(WEDGE) $(ROOT) go test -vet=off -count=1 -p 3 -skip '^Test(Faults|AWS)$$'
 # go test would run these specs one after another, and most of a trial is waiting.
 FAULTS  := $(ROOT) $(GINKGO) --procs=4 --vet=off --ldflags='-s -w'
 FAULTS_FLAGS := --provider=local --out=$(CURDIR)/bin/faults
@@ -34,7 +34,7 @@ FAULTS_FLAGS := --provider=local --out=$(CURDIR)/bin/faults
 REPORTS := node-loss/node-deleted node-loss/node-kept node-loss/stale-selected-node scale/replace-nodes \
 	local-disk/leaked-mount rwo/replicas topology/wrong-zone labels/startup-race
 
-.PHONY: build ginkgo run test test-local test-kind test-long test-vm catalogue-kind lint platforms bench versions reference dist clean
+.PHONY: build ginkgo run test test-local test-kind test-aws test-long test-vm catalogue-kind lint platforms bench versions reference dist clean
 
 build: ## Write bin/wedge
 	go build -ldflags="-s -w" -o $(WEDGE) ./tools/wedge
@@ -61,7 +61,11 @@ test-kind: build ginkgo
 	go test -vet=off -ldflags="-s -w" -c -tags kind -o bin/kind.test ./e2e/faults
 	$(ROOT) hack/with-podman $(GINKGO) --timeout=20m bin/kind.test -- --provider=kind --out=$(CURDIR)/bin/faults-kind
 
-test-long: build ginkgo ## Run the tests that take hours: every control, version boundaries, crashes, round trips
+test-aws: build ginkgo ## Run the real EBS driver, cloud controller and Karpenter on the stand-in for EC2
+	hack/setup run
+	$(FAULTS) --timeout=6h --tags=cluster,catalogue $(TESTFLAGS) ./e2e/aws -- --provider=local --out=$(CURDIR)/bin/aws
+
+test-long: test-aws ## Run the tests that take hours: every control, version boundaries, crashes, round trips
 	hack/setup run test long kind
 	$(FAULTS) --timeout=6h --tags=cluster,catalogue ./e2e/faults -- $(FAULTS_FLAGS)
 	$(GO_TEST) -p 1 -timeout 6h -tags cluster,catalogue $(TESTFLAGS) ./...

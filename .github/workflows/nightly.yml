@@ -58,7 +58,7 @@ jobs:
           retention-days: 3
 
   verdict:
-    needs: trials
+    needs: [trials, aws, aws-specs]
     if: ${{ !cancelled() }}
     runs-on: ubuntu-24.04
     timeout-minutes: 30
@@ -97,10 +97,11 @@ jobs:
       - if: ${{ !cancelled() && (github.event_name == 'schedule' || github.ref_name == github.event.repository.default_branch) }}
         run: hack/github/track-issue "$RESULT" report/summary.md "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID"
         env:
-          RESULT: ${{ job.status }}
+          RESULT: ${{ needs.aws.result == 'success' && needs.aws-specs.result == 'success' && job.status || 'failure' }}
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
 
+  # This one pulls the published images, and the next builds the programs from their modules.
   aws:
     runs-on: ubuntu-24.04
     timeout-minutes: 120
@@ -121,6 +122,28 @@ jobs:
         with:
           name: aws
           path: out
+          overwrite: true
+          retention-days: 14
+
+  aws-specs:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 240
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: ./.github/setup
+        with:
+          programs: aws-specs
+      - run: hack/github/install
+      - run: make test-aws
+        env:
+          WEDGE_SOURCES: conda,build
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v7
+        with:
+          name: aws-specs
+          path: bin/aws
           overwrite: true
           retention-days: 14
 

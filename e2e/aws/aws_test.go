@@ -3,6 +3,7 @@
 package aws_test
 
 import (
+	"slices"
 	"testing"
 
 	. "github.com/onsi/ginkgo/v2"
@@ -10,6 +11,8 @@ import (
 	"github.com/samber/lo"
 
 	"github.com/kubewedge/wedge/e2e"
+	"github.com/kubewedge/wedge/internal/kube/kubeversion"
+	"github.com/kubewedge/wedge/internal/outcome/judge"
 	"github.com/kubewedge/wedge/scenarios"
 )
 
@@ -50,12 +53,24 @@ var _ = Describe("A known bug", func() {
 		})
 		e2e.It("is gone in "+bug.fixed, with(bug.fixed), bug.scenario, HaveField("Verdict", "pass"))
 	}
+	e2e.It("shows in an older version too", with("karpenter@1.12.0"), "aws/leaked-attachment", stuck)
 })
 
+// With a component, a verdict lets any better outcome pass. So these name the one that wedge's own driver has.
 var _ = Describe("On the EBS driver", func() {
+	version := lo.Must(kubeversion.Resolve(kubeversion.Default))
+	outcomes := map[scenarios.Outcome]OmegaMatcher{
+		scenarios.Unaffected: unaffected, scenarios.Recovered: recovered, scenarios.Stuck: stuck,
+		scenarios.Harmed: e2e.HaveOutcome(scenarios.Harmed),
+	}
+	moves := []string{"node-loss/node-deleted", "node-loss/out-of-service", "scale/drained", "scale/replace-nodes"}
 	for _, s := range scenarios.Catalogue() {
 		if len(s.Requires.Driver) > 0 && lo.Every([]scenarios.Trait{scenarios.Attaches, scenarios.Zonal}, s.Requires.Driver) {
-			e2e.It("ends as expected", with("aws-ebs-csi-driver"), s.Name, HaveField("Verdict", "pass"))
+			same := outcomes[judge.Expect(s, version, nil).Outcome]
+			if slices.Contains(moves, s.Name) {
+				same = And(same, readBack)
+			}
+			e2e.It("ends as on wedge's own", with("aws-ebs-csi-driver"), s.Name, same)
 		}
 	}
 })
