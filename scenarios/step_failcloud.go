@@ -10,7 +10,7 @@ import (
 )
 
 // FailCloud makes calls to the stand-in for EC2 go wrong. A target, a claim and a zone each limit it to the calls
-// that concern them. It has not landed unless it changes a call, and it never changes a dry run.
+// that concern them. It has not landed unless it changes a call.
 type FailCloud struct {
 	// Call is an action of EC2, such as AttachVolume, or a pattern, such as Describe* or *.
 	// With forget, the default is *.
@@ -35,6 +35,8 @@ type FailCloud struct {
 	Stale time.Duration `yaml:"stale,omitempty"`
 	// Forget has EC2 answer as if it had never had the target's instance, or the claim's volume.
 	Forget bool `yaml:"forget,omitempty"`
+	// DryRun has the fault catch only dry runs, which programs use as health checks. Without it, it catches none.
+	DryRun bool `yaml:"dryRun,omitempty"`
 	// Times is how many calls the fault catches. The default is all of them, until it is undone.
 	Times int `yaml:"times,omitempty"`
 	// For is how long the fault goes on catching calls after its first.
@@ -86,7 +88,7 @@ func (f *FailCloud) fault() protocol.DiskFault {
 	fault := protocol.DiskFault{
 		Call: f.Call, Claim: f.Claim, Code: f.Code, Error: f.Error,
 		Delay: f.Delay, AfterEffect: f.AfterEffect, Times: f.Times, For: f.For,
-		Cloud: protocol.CloudFault{On: true, Stuck: f.Stuck, Stale: f.Stale, Forget: f.Forget},
+		Cloud: protocol.CloudFault{On: true, Stuck: f.Stuck, Stale: f.Stale, Forget: f.Forget, DryRun: f.DryRun},
 	}
 	if f.Forget {
 		fault.Call = cmp.Or(f.Call, "*")
@@ -101,6 +103,9 @@ func (f *FailCloud) inject(ctx context.Context, in *Injector) (_ confirm, err er
 	in.traps++
 	fault := f.fault()
 	call := fault.Call
+	if f.DryRun {
+		call += " as a dry run"
+	}
 	if fault.Number = in.traps; f.Claim != "" {
 		// A volume has its claim's name only if the provisioner has passed that on.
 		fault.Disk, _ = in.diskOf(f.Claim)

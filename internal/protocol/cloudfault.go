@@ -40,6 +40,8 @@ type CloudCall struct {
 	Zones  []string `json:"zones,omitempty"`
 	// Done is set once the call has done its work. It then meets the faults that come after the effect.
 	Done bool `json:"done,omitempty"`
+	// DryRun is set if the call only asks whether it would succeed.
+	DryRun bool `json:"dryRun,omitempty"`
 }
 
 // MaxStale is the longest that EC2 remembers how things stood.
@@ -57,12 +59,14 @@ type CloudFault struct {
 	Stale time.Duration `json:"stale,omitempty"`
 	// Forget hides the fault's disk, or else the instance of its node, from the call.
 	Forget bool `json:"forget,omitempty"`
+	// DryRun catches dry runs, in place of the calls themselves.
+	DryRun bool `json:"dryRun,omitempty"`
 }
 
 // CatchesCloudCall reports whether the call goes to EC2, and is one that the fault is for.
 func (f DiskFault) CatchesCloudCall(call DiskCall) bool {
 	of := call.Cloud
-	if !f.Cloud.On || of == nil || f.AfterEffect != of.Done || !f.suits(call.Call) {
+	if !f.Cloud.On || of == nil || f.AfterEffect != of.Done || f.Cloud.DryRun != of.DryRun || !f.suits(call.Call) {
 		return false
 	}
 	anyDisk := f.Claim == "" && f.Disk == ""
@@ -100,6 +104,8 @@ func (f DiskFault) CheckCloud() error {
 		return fmt.Errorf("%q is not like an error code of EC2, such as RequestLimitExceeded", f.Code)
 	case f.AfterEffect && effects == 1 && f.Code == "":
 		return errors.New("only an error or a delay can come after the effect")
+	case f.Cloud.DryRun && (f.AfterEffect || effects == 1 && f.Code == ""):
+		return errors.New("a dry run has no effect, so it can only fail or wait")
 	case f.Cloud.Forget && (f.Node == "") == (f.Claim == "" && f.Disk == ""):
 		return errors.New("give either a node or a claim to forget")
 	case slices.ContainsFunc(CloudCalls, f.suits):

@@ -20,7 +20,7 @@ func (r *request) describeCall(s *State, call *protocol.DiskCall) {
 	}
 	lists := func(prefix string) bool { return len(ids) == 0 && strings.HasPrefix(r.name, prefix) }
 	// A volume that has gone is still the concern of a call that names it, which a stale read may answer.
-	var of protocol.CloudCall
+	of := protocol.CloudCall{DryRun: r.flag("DryRun")}
 	of.Disks = lo.Filter(ids, func(id string, _ int) bool { return strings.HasPrefix(id, "vol-") })
 	for _, v := range s.Volumes {
 		if slices.Contains(ids, v.ID) || lists("DescribeVolume") {

@@ -15,6 +15,9 @@ func (r *request) amongFaults(call *protocol.DiskCall) error {
 	if err := r.cloud.Edit(func(s *State) error { r.describeCall(s, call); return nil }); err != nil {
 		return err
 	}
+	if call.Cloud.DryRun && !r.action.checksFirst {
+		return r.meet(call, func(*State) error { return errDryRun })
+	}
 	if err := r.meet(call, r.carryOut); err != nil {
 		return err
 	}

@@ -30,6 +30,26 @@ func TestThrottlingCatchesOnlyItsCalls(t *testing.T) {
 	f.expectCaught("DetachVolume")
 }
 
+func TestOnlyAFaultForDryRunsCatchesThem(t *testing.T) {
+	for _, forDryRuns := range []bool{true, false} {
+		f := start(t)
+		f.inject(protocol.DiskFault{Call: "*", Code: "UnauthorizedOperation", Cloud: protocol.CloudFault{DryRun: forDryRuns}})
+		volume := volumeFor("data")
+		volume.DryRun = new(true)
+		_, creating := f.CreateVolume(f.ctx, volume)
+		_, probing := f.DescribeAvailabilityZones(f.ctx, &sdk.DescribeAvailabilityZonesInput{DryRun: new(true)})
+		_, listing := f.DescribeAvailabilityZones(f.ctx, &sdk.DescribeAvailabilityZonesInput{})
+		if forDryRuns {
+			f.Expect([]error{creating, probing}).To(HaveEach(beRefused("UnauthorizedOperation")))
+			f.Expect(listing).To(Succeed())
+		} else {
+			f.Expect([]error{creating, probing}).To(HaveEach(beRefused("DryRunOperation")))
+			f.Expect(listing).To(beRefused("UnauthorizedOperation"))
+		}
+		f.expectCaught("DescribeAvailabilityZones")
+	}
+}
+
 func TestALostReplyIsRepeatedByTheSDKWithItsToken(t *testing.T) {
 	f := start(t)
 	f.inject(protocol.DiskFault{Call: "CreateVolume", Claim: "data", Code: "InternalError", AfterEffect: true, Times: 1})

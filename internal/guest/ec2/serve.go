@@ -58,7 +58,7 @@ func (c *Cloud) Answer(service string, form url.Values) (string, error) {
 	call := callFor(r.name)
 	err := r.answer(service, &call)
 	_, ours := refusalOf(cmp.Or[error](err, errDryRun))
-	quiet := r.flag("DryRun") || err == nil && protocol.CloudCallReads(r.name) && len(call.Faults) == 0
+	quiet := len(call.Faults) == 0 && (r.flag("DryRun") || err == nil && protocol.CloudCallReads(r.name))
 	if ours || !quiet {
 		c.journal(call, err)
 	}
@@ -78,13 +78,8 @@ func (r *request) answer(service string, call *protocol.DiskCall) (err error) {
 			err = fmt.Errorf("the stand-in for EC2 broke down in %s: %v", r.name, cause)
 		}
 	}()
-	switch r.action = actions[r.name]; {
-	case r.action.run == nil || cmp.Or(r.action.service, "ec2") != service:
+	if r.action = actions[r.name]; r.action.run == nil || cmp.Or(r.action.service, "ec2") != service {
 		return errLacks("%s:%s", service, r.name)
-	case r.flag("DryRun") && !r.action.checksFirst:
-		return errDryRun
-	case r.flag("DryRun"):
-		return r.cloud.Edit(r.carryOut)
 	}
 	return r.amongFaults(call)
 }
