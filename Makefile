@@ -77,11 +77,11 @@ test-vm: build ## Run wedge on a stock Debian 13 under QEMU, on local and on Doc
 	hack/setup vm
 	$(ROOT) hack/vm/test $(WEDGE) $(CURDIR)/bin/vm
 
-# The trial on local leaves the provisioner in the cache.
+# The trial on local leaves the provisioner and the resizer in the cache.
 catalogue-kind: build ## Run the whole catalogue on kind, in real time
 	hack/setup run kind
 	$(ROOT) $(WEDGE) node-image
-	$(ROOT) $(WEDGE) run --provider local scale/drained
+	$(ROOT) $(WEDGE) run --provider local --out $(CURDIR)/bin/warm-up upstream/oversized-expansion
 	$(ROOT) hack/with-podman $(WEDGE) run --provider kind $(ARGS)
 
 # The linter's cache holds absolute paths, so one that another checkout has filled gives false findings.
