@@ -68,6 +68,7 @@ func (p *plan) mine(trials []Trial) []Trial {
 }
 
 // spread orders trials so that each has the moment and the kinds of fault that have had the fewest turns so far.
+// A fault that its moment has already had, as part of another pair, waits for those that it has not.
 func (p *plan) spread(trials []Trial) (ordered []Trial) {
 	type candidate struct {
 		Trial
@@ -82,8 +83,15 @@ func (p *plan) spread(trials []Trial) (ordered []Trial) {
 	slices.SortFunc(left, func(a, b candidate) int { return cmp.Compare(a.hash, b.hash) })
 	turns := map[string]int{}
 	had := func(c candidate) int { return turns[c.traits[0]] + turns[c.traits[1]] }
+	tried := map[Fault]int{}
+	repeats := func(c candidate) int { return lo.SumBy(c.Faults, func(f Fault) int { return tried[f] }) }
 	for len(left) > 0 {
-		next, i := lo.MinIndexBy(left, func(a, b candidate) bool { return had(a) < had(b) })
+		next, i := lo.MinIndexBy(left, func(a, b candidate) bool {
+			return cmp.Or(cmp.Compare(repeats(a), repeats(b)), cmp.Compare(had(a), had(b))) < 0
+		})
+		for _, f := range next.Faults {
+			tried[f]++
+		}
 		turns[next.traits[0]]++
 		turns[next.traits[1]]++
 		ordered, left = append(ordered, next.Trial), slices.Delete(left, i, i+1)

@@ -119,6 +119,17 @@ func TestAnySeedReachesEachKindOfFaultAndCallEarly(t *testing.T) {
 	})
 }
 
+func TestTheSecondPairAtACallChangesTheWorldInTheOtherWay(t *testing.T) {
+	life := lifeOf(t, &world{}, remedy)
+	for seed := range int64(20) {
+		// In the last stage the claim is deleted anyway.
+		redone := lo.Reject(newPlan(remedy, seed, Shard{}, life).redone, func(t Trial, _ int) bool { return t.faulted(Delete) })
+		for moment, pairs := range lo.GroupBy(redone, func(t Trial) string { return t.Faults[0].At.String() }) {
+			NewWithT(t).Expect(pairs[0].has(LoseNode)).NotTo(Equal(pairs[1].has(LoseNode)), "seed %d, %s", seed, moment)
+		}
+	}
+}
+
 func TestShardsShareOutTheSingleFaults(t *testing.T) {
 	life := lifeOf(t, &world{}, remedy)
 	aimed := func(shard Shard) []string {
