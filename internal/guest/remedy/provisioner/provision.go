@@ -6,15 +6,21 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/container-storage-interface/spec/lib/go/csi"
 	"github.com/samber/lo"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
 
 	"github.com/kubewedge/wedge/internal/guest/remedy"
 )
@@ -81,13 +87,27 @@ func (p *Provisioner) create(
 			AccessType: &csi.VolumeCapability_Mount{Mount: mount},
 		})
 	}
-	response, err := p.csi.CreateVolume(ctx, request)
+	// A disk that may exist is seen through to its volume, even if the claim goes meanwhile. Otherwise it would leak.
+	var response *csi.CreateVolumeResponse
+	err = retry.OnError(persistent, mayHaveTakenEffect, func() (err error) {
+		response, err = p.csi.CreateVolume(ctx, request)
+		return err
+	})
 	if err != nil {
 		return fmt.Errorf("creating the disk: %w", err)
 	}
 	volume := p.volumeFor(name, claim, class, response.GetVolume())
-	_, err = p.client.CoreV1().PersistentVolumes().Create(ctx, volume, metav1.CreateOptions{})
-	return err
+	return retry.OnError(persistent, func(error) bool { return ctx.Err() == nil }, func() error {
+		_, err := p.client.CoreV1().PersistentVolumes().Create(ctx, volume, metav1.CreateOptions{})
+		return lo.Ternary(apierrors.IsAlreadyExists(err), nil, err)
+	})
+}
+
+// persistent goes on for 17 minutes.
+var persistent = wait.Backoff{Duration: time.Second, Factor: 2, Steps: 11}
+
+func mayHaveTakenEffect(err error) bool {
+	return slices.Contains([]codes.Code{codes.DeadlineExceeded, codes.Unavailable, codes.Aborted}, status.Code(err))
 }
 
 func (p *Provisioner) volumeFor(

@@ -2,11 +2,15 @@ package provisioner
 
 import (
 	"context"
+	"errors"
 	"testing"
+	"testing/synctest"
 
 	"github.com/container-storage-interface/spec/lib/go/csi"
 	. "github.com/onsi/gomega"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -50,6 +54,33 @@ func TestProvisionsOnceWhereTheSchedulerChose(t *testing.T) {
 	volume, err := client.CoreV1().PersistentVolumes().Get(t.Context(), "pvc-1", metav1.GetOptions{})
 	g.Expect(volume, err).To(HaveField("Spec.ClaimRef.Name", "data"))
 	g.Expect(volume.Spec.NodeAffinity.Required.NodeSelectorTerms[0].MatchExpressions[0].Values).To(ConsistOf("a"))
+}
+
+// A lateDriver loses its first reply.
+type lateDriver struct {
+	fakeDriver
+	calls int
+}
+
+func (d *lateDriver) CreateVolume(ctx context.Context, r *csi.CreateVolumeRequest, _ ...grpc.CallOption) (*csi.CreateVolumeResponse, error) {
+	if d.calls++; d.calls == 1 {
+		return nil, status.Error(codes.DeadlineExceeded, "too late")
+	}
+	return d.fakeDriver.CreateVolume(ctx, r)
+}
+
+func TestADiskWhoseReplyIsLostGetsAVolumeThoughItsClaimHasGone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := NewWithT(t)
+		p, client := withClaimOn("a")
+		p.csi = &lateDriver{}
+		claims := client.CoreV1().PersistentVolumeClaims("trial")
+		claim, err := claims.Get(t.Context(), "data", metav1.GetOptions{})
+		g.Expect(errors.Join(err, claims.Delete(t.Context(), "data", metav1.DeleteOptions{}))).To(Succeed())
+		g.Expect(p.provision(t.Context(), claim)).To(Succeed())
+		g.Expect(client.CoreV1().PersistentVolumes().Get(t.Context(), "pvc-1", metav1.GetOptions{})).
+			To(HaveField("Spec.CSI.VolumeHandle", "disk"))
+	})
 }
 
 func TestLeavesAClaimPinnedToAMissingNode(t *testing.T) {
