@@ -3,11 +3,15 @@
 package local
 
 import (
+	"archive/tar"
+	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	. "github.com/onsi/gomega"
@@ -15,12 +19,21 @@ import (
 	"github.com/kubewedge/wedge/internal/cache/image"
 )
 
-func TestAnImageThatContainerdRefusesIsNamedAsTheCause(t *testing.T) {
-	g, spec := patient(t), testSpec(1)
-	spec.Images = []string{filepath.Join(t.TempDir(), "broken.tar")}
-	g.Expect(os.WriteFile(spec.Images[0], []byte("no image"), 0o644)).To(Succeed())
-	g.Expect(New().Create(t.Context(), spec)).Error().To(
-		And(MatchError(image.ErrNotLoaded), MatchError(ContainSubstring("broken.tar"))))
+func TestAnImageThatCannotBeLoadedIsNamedAsTheCause(t *testing.T) {
+	g := patient(t)
+	// Only containerd finds out that this one lacks its files.
+	var hollow bytes.Buffer
+	archive := tar.NewWriter(&hollow)
+	manifest := &fstest.MapFile{Data: []byte(`[{"Config": "absent.json", "RepoTags": ["hollow:1"]}]`)}
+	g.Expect(errors.Join(archive.AddFS(fstest.MapFS{"manifest.json": manifest}), archive.Close())).To(Succeed())
+
+	for _, content := range [][]byte{[]byte("no image"), hollow.Bytes()} {
+		spec := testSpec(1)
+		spec.Images = []string{filepath.Join(t.TempDir(), "broken.tar")}
+		g.Expect(os.WriteFile(spec.Images[0], content, 0o644)).To(Succeed())
+		g.Expect(New().Create(t.Context(), spec)).Error().To(
+			And(MatchError(image.ErrNotLoaded), MatchError(ContainSubstring("broken.tar"))))
+	}
 }
 
 // BenchmarkCreate brings up three nodes, and reports the CPU time that the cluster took.

@@ -13,6 +13,8 @@ import (
 
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 	"golang.org/x/sync/errgroup"
+
+	"github.com/kubewedge/wedge/internal/cache/image"
 )
 
 func (c *Cluster) LoadImage(ctx context.Context, archive string) (name string, err error) {
@@ -31,7 +33,7 @@ func (c *Cluster) Preload(archives []string) error {
 	for _, archive := range archives {
 		name, err := imageName(archive)
 		if err != nil {
-			return fmt.Errorf("reading the image archive %s: %w", archive, err)
+			return fmt.Errorf("%w %s: %w", image.ErrNotLoaded, archive, err)
 		}
 		c.images[name] = archive
 	}
