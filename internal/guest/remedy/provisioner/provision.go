@@ -49,7 +49,9 @@ func (p *Provisioner) provision(ctx context.Context, claim *corev1.PersistentVol
 		return nil
 	}
 	p.events.Event(claim, corev1.EventTypeNormal, "Provisioning", "Provisioning a volume for the claim")
-	if err := p.create(ctx, name, claim, class); err != nil {
+	// A disk that may exist is seen through to its volume, even if the claim goes meanwhile. Otherwise it would leak.
+	create := func() error { return p.create(ctx, name, claim, class) }
+	if err := retry.OnError(persistent, mayHaveTakenEffect, create); err != nil {
 		// The flaw: if the selected node is what is missing, no retry can succeed.
 		return p.fail(claim, err)
 	}
@@ -87,12 +89,7 @@ func (p *Provisioner) create(
 			AccessType: &csi.VolumeCapability_Mount{Mount: mount},
 		})
 	}
-	// A disk that may exist is seen through to its volume, even if the claim goes meanwhile. Otherwise it would leak.
-	var response *csi.CreateVolumeResponse
-	err = retry.OnError(persistent, mayHaveTakenEffect, func() (err error) {
-		response, err = p.csi.CreateVolume(ctx, request)
-		return err
-	})
+	response, err := p.csi.CreateVolume(ctx, request)
 	if err != nil {
 		return fmt.Errorf("creating the disk: %w", err)
 	}
