@@ -90,7 +90,7 @@ type reclaimer struct {
 }
 
 func (r *reclaimer) run(ctx context.Context) {
-	for r.in.History.Sleep(ctx, reclaimPeriod) == nil {
+	for r.in.History.Doze(ctx, reclaimPeriod) == nil {
 		if err := r.reconcile(ctx); err != nil && !r.in.Machine(r.Node).Off() {
 			r.in.Abort(ctx, history.Infrastructure, fmt.Errorf("reclaiming a local disk: %w", err))
 			return

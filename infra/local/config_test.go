@@ -67,3 +67,14 @@ func TestBadInputIsRefusedOnAnyHost(t *testing.T) {
 		g.Expect(provider{}.Remove(t.Context(), name)).To(MatchError(ContainSubstring("cannot name a cluster")))
 	}
 }
+
+// With other people's pods, a heap may outgrow any limit.
+func TestOnlyABareClusterOnTheFasterClockHasMemoryLimits(t *testing.T) {
+	g, limit := NewWithT(t), ContainElement(HavePrefix("GOMEMLIMIT="))
+	g.Expect(tuning(infra.Spec{Bare: true, Clock: 250}, protocol.APIServer)).To(limit)
+	for program := range goRuntimes {
+		for _, spec := range []infra.Spec{{Clock: 250}, {Bare: true, Clock: 1}} {
+			g.Expect(tuning(spec, program)).NotTo(Or(limit, ContainElement("GOGC=off")), program)
+		}
+	}
+}

@@ -23,16 +23,8 @@ const (
 	flexVolumeDir = "/var/lib/flexvolume"
 )
 
-const (
-	// oneThread saves the time that Go's spare threads spend on looking for work, each time that a program is woken.
-	// It is not for the programs that decide things, since it would change which of their goroutines wins a race.
-	oneThread = "GOMAXPROCS=1"
-	// lessGC trades memory for the collections that a small heap needs while it grows.
-	lessGC = "GOGC=300"
-)
-
-func etcdService() protocol.Service {
-	return protocol.Service{Name: protocol.Etcd, Env: []string{oneThread}, Command: []string{
+func etcdService(spec infra.Spec) protocol.Service {
+	return protocol.Service{Name: protocol.Etcd, Env: tuning(spec, protocol.Etcd), Command: []string{
 		protocol.Etcd,
 		"--data-dir=/var/lib/etcd",
 		"--unsafe-no-fsync", // The data is in memory, and ends with the machine.
@@ -77,27 +69,15 @@ func apiServerService(spec infra.Spec, r release) protocol.Service {
 	}
 	flags = append(flags, audit.Flags()...)
 	if spec.Bare {
-		// Writing the stock roles is a third of the API server's start. All but the kubelets are masters here.
-		flags = append(flags, "--authorization-mode=Node", "--runtime-config="+rbacOff(r),
-			"--endpoint-reconciler-type=none", "--etcd-count-metric-poll-period=0")
+		flags = append(flags, bareAPIServer(r)...)
 	} else {
 		flags = append(flags, "--authorization-mode=Node,RBAC")
-	}
-	if spec.Bare && r.AtLeast(20) {
-		flags = append(flags, "--enable-priority-and-fairness=false")
 	}
 	if !r.AtLeast(20) {
 		flags = append(flags, "--insecure-port=0") // It is open, with no authentication, by default.
 	}
 	line := command(spec.Settings, r, protocol.APIServer, flags)
-	return protocol.Service{Name: protocol.APIServer, Command: line, Env: []string{oneThread, lessGC}}
-}
-
-func rbacOff(r release) string {
-	if r.AtLeast(22) {
-		return "rbac.authorization.k8s.io/v1=false"
-	}
-	return "rbac.authorization.k8s.io/v1=false,rbac.authorization.k8s.io/v1beta1=false"
+	return protocol.Service{Name: protocol.APIServer, Command: line, Env: tuning(spec, protocol.APIServer)}
 }
 
 func controllerManagerService(spec infra.Spec, r release) protocol.Service {
@@ -108,7 +88,7 @@ func controllerManagerService(spec infra.Spec, r release) protocol.Service {
 		"--flex-volume-plugin-dir=" + flexVolumeDir,
 	}
 	if spec.Bare {
-		flags = append(flags, "--controllers=*,-clusterrole-aggregation")
+		flags = append(flags, bareControllers(r))
 	}
 	return controllerService(spec, r, protocol.ControllerManager, flags...)
 }
@@ -130,7 +110,7 @@ func controllerService(spec infra.Spec, r release, name string, flags ...string)
 		flags = append(flags, "--port=0")
 	}
 	return protocol.Service{
-		Name: name, Command: command(spec.Settings, r, name, flags), Env: []string{lessGC},
+		Name: name, Command: command(spec.Settings, r, name, flags), Env: tuning(spec, name),
 		Kubeconfig: kubeconfigFile(name),
 	}
 }

@@ -47,8 +47,11 @@ func (p provider) Create(ctx context.Context, spec infra.Spec) (infra.Cluster, e
 		c.RegisterNodes,
 		c.startAPIServerAndInstallNodes,
 		// What starts before the API server is ready backs off, and loses more than it gained.
-		together(c.startControllers(programs.first), c.startDNS, c.startDisks),
-		together(selfmanaged.OnEachNode(&c.Cluster, (*node).start), c.awaitControllers),
+		together(c.startDNS, c.startDisks),
+		selfmanaged.OnEachNode(&c.Cluster, (*node).start),
+		// A controller manager that finds a node not yet Ready taints it, and looks again only after 5 s.
+		c.startControllers(programs.first),
+		together(selfmanaged.OnEachNode(&c.Cluster, (*node).awaitUntainted), c.awaitControllers),
 		c.keep,
 	)
 	if err != nil {

@@ -15,7 +15,9 @@ import (
 	"github.com/kubewedge/wedge/internal/protocol"
 )
 
-func (n *node) Join(ctx context.Context) error { return selfmanaged.InOrder(n.install, n.start)(ctx) }
+func (n *node) Join(ctx context.Context) error {
+	return selfmanaged.InOrder(n.install, n.start, n.awaitUntainted)(ctx)
+}
 
 // install does all for a new node that needs no API server.
 func (n *node) install(ctx context.Context) error {
@@ -31,12 +33,13 @@ func (n *node) install(ctx context.Context) error {
 }
 
 func (n *node) startContainerd(ctx context.Context) error {
-	return n.machine.define(ctx, protocol.Service{Name: containerd, Command: []string{containerd}, Env: []string{oneThread}})
+	env := tuning(n.cluster.Spec, containerd)
+	return n.machine.define(ctx, protocol.Service{Name: containerd, Command: []string{containerd}, Env: env})
 }
 
-// start returns once an installed node can run pods that use disks and Services.
+// start returns once an installed node is Ready, and has its disk driver and Services.
 func (n *node) start(ctx context.Context) error {
-	ready := selfmanaged.InOrder(n.awaitReady, n.awaitServices, n.awaitUntainted)
+	ready := selfmanaged.InOrder(n.awaitReady, n.awaitServices)
 	return selfmanaged.InOrder(n.reportRunning, n.startKubelet, selfmanaged.Together(n.InstallDiskDriver, ready))(ctx)
 }
 

@@ -5,6 +5,7 @@ package local
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
 	"k8s.io/apimachinery/pkg/labels"
@@ -98,7 +99,7 @@ func kubeletService(spec infra.Spec, r release, n *node) protocol.Service {
 		Name: protocol.Kubelet, Kubeconfig: kubeconfigFile(protocol.Kubelet),
 		Command: command(spec.Settings, r, protocol.Kubelet, flags),
 		// Old kubelets look for EC2's metadata service wherever they run.
-		Env: append(selfmanaged.KubeletEnv(spec), "AWS_EC2_METADATA_DISABLED=true"),
+		Env: slices.Concat(selfmanaged.KubeletEnv(spec), tuning(spec, protocol.Kubelet), []string{"AWS_EC2_METADATA_DISABLED=true"}),
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"runtime"
 	"sync"
 	"time"
@@ -28,8 +29,7 @@ func (r *Run) fit(p *plan, entries []entry) error {
 	// A cluster that waits for a processor goes through its periodic work at every small jump, so
 	// one trial too many makes them all cost more. Those in real time are nearly idle once started.
 	if r.Parallel == 0 && lo.SomeBy(entries, func(e entry) bool { return e.request.Result.Fast() }) {
-		load := new(capacity.Load)
-		p.gate.crowded = func(running int) bool { return running >= runtime.GOMAXPROCS(0) && load.Full() }
+		p.gate.assured, p.gate.spare = runtime.GOMAXPROCS(0), new(capacity.Load).TakeSpare
 	}
 	return err
 }
@@ -70,12 +70,16 @@ type gate struct {
 	parallel, starters int
 	running, starting  int
 	changed            chan struct{}
-	// crowded holds back a new trial for now, though there is room for it.
-	crowded func(running int) bool
+	// Beyond so many running trials, or up to twice the starters, one gets in only if the processors have time to spare.
+	assured int
+	spare   func() bool
 }
 
 func newGate(parallel, starters int) *gate {
-	return &gate{parallel: parallel, starters: starters, changed: make(chan struct{}), crowded: func(int) bool { return false }}
+	return &gate{
+		parallel: parallel, starters: starters, changed: make(chan struct{}),
+		assured: math.MaxInt, spare: func() bool { return false },
+	}
 }
 
 // enter waits until a new trial may start its cluster. The trial then calls started, and at its end leave.
@@ -96,8 +100,9 @@ func (g *gate) resize(parallel int) (changed bool) {
 func (g *gate) pass(ctx context.Context, newTrials int) error {
 	for ctx.Err() == nil {
 		g.mu.Lock()
-		admits := newTrials == 0 || g.running < g.parallel && !g.crowded(g.running)
-		open, changed := admits && g.starting < g.starters, g.changed
+		fits, assured := newTrials == 0 || g.running < g.parallel, newTrials == 0 || g.running < g.assured
+		open := fits && (assured && g.starting < g.starters || g.starting < 2*g.starters && g.spare())
+		changed := g.changed
 		if open {
 			g.running, g.starting = g.running+newTrials, g.starting+1
 		}

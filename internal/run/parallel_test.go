@@ -85,11 +85,31 @@ func TestAGateThatShrinksHoldsBackNewTrialsButNotSecondAttempts(t *testing.T) {
 func TestACrowdedGateOpensOnceTheProcessorsHaveTimeToSpare(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g, gate, began := NewWithT(t), newGate(8, 8), time.Now()
-		gate.crowded = func(running int) bool { return running >= 1 && time.Since(began) < time.Minute }
+		gate.assured, gate.spare = 1, func() bool { return time.Since(began) >= time.Minute }
 		g.Expect(gate.enter(t.Context())).To(Succeed())
 		g.Expect(gate.restart(t.Context())).To(Succeed())
 		g.Expect(time.Since(began)).To(BeZero())
 		g.Expect(gate.enter(t.Context())).To(Succeed())
 		g.Expect(time.Since(began)).To(BeNumerically("~", time.Minute, capacity.LoadWindow))
+	})
+}
+
+func TestSpareProcessorsLetTwiceAsManyClustersStart(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g, gate := NewWithT(t), newGate(8, 1)
+		gate.spare = func() bool { return true }
+		var entered atomic.Int32
+		for range 4 {
+			go func() {
+				if gate.enter(t.Context()) == nil {
+					entered.Add(1)
+				}
+			}()
+		}
+		synctest.Wait()
+		g.Expect(entered.Load()).To(BeEquivalentTo(2))
+		gate.started()
+		synctest.Wait()
+		g.Expect(entered.Load()).To(BeEquivalentTo(3))
 	})
 }

@@ -84,7 +84,17 @@ func (t *tracee) canJoin() bool {
 	if table := program.Section(".dynstr"); table != nil {
 		names, _ = table.Data()
 	}
-	return !slices.ContainsFunc(timedWaits, func(name string) bool { return bytes.Contains(names, []byte(name+"\x00")) })
+	return !hasTimedWait(names)
+}
+
+// hasTimedWait searches once, for the ending that they share: few names have a w.
+func hasTimedWait(names []byte) bool {
+	for upTo := range bytes.SplitAfterSeq(names, []byte("wait\x00")) {
+		if slices.ContainsFunc(timedWaits, func(name string) bool { return bytes.HasSuffix(upTo, []byte(name+"\x00")) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // patch has the program map the offset, and makes the stub its clock_gettime.

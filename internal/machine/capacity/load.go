@@ -8,7 +8,7 @@ import (
 
 const (
 	// LoadWindow is the time over which the load is taken.
-	LoadWindow = time.Second
+	LoadWindow = 500 * time.Millisecond
 	// spareShare is how much of their time the processors must be idle to have room.
 	spareShare = 0.15
 )
@@ -17,23 +17,22 @@ const (
 type Load struct {
 	last  procfs.CPUStat
 	taken time.Time
-	full  bool
 }
 
-// Full reports whether they have had no time to spare. After a pause it says yes, until it has watched them again.
-func (l *Load) Full() bool {
+// TakeSpare reports whether they have had time to spare. It says so once in a window, and after a pause not until it has watched them again.
+func (l *Load) TakeSpare() bool {
 	since := time.Since(l.taken)
 	if since < LoadWindow {
-		return l.full
+		return false
 	}
 	var stat procfs.Stat
 	proc, err := procfs.NewDefaultFS()
 	if err == nil {
 		stat, err = proc.Stat()
 	}
-	l.full = err == nil && (since > 3*LoadWindow || idleShare(l.last, stat.CPUTotal) < spareShare)
+	spare := err != nil || since <= 3*LoadWindow && idleShare(l.last, stat.CPUTotal) >= spareShare
 	l.last, l.taken = stat.CPUTotal, time.Now()
-	return l.full
+	return spare
 }
 
 func idleShare(before, after procfs.CPUStat) float64 {

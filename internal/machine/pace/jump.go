@@ -14,14 +14,21 @@ import (
 // Kubernetes' own timers fire at the end of the jump in which they fall due. A change sets off a chain
 // of short ones, so strides start small after it, and grow with the time for which nothing has happened.
 //
-// The two steady strides fall just short of dividing Kubernetes' periods, which are multiples of 5 s. A timer that
+// The medium and the long stride fall just short of dividing Kubernetes' periods, which are multiples of 5 s. A timer that
 // has been set twice for 20 s then fires a stride after one that was set for 40 s, and not in a race with it.
+//
+// What ends a longer calm is mostly a timeout of whole minutes, which began with the last change. So the longest
+// strides divide a minute, and are counted from just after that change. A kubelet renews its lease in each.
 const (
 	shortestStride = 100 * time.Millisecond
 	mediumStride   = 2450 * time.Millisecond
-	longestStride  = 2 * mediumStride
-	// calm is how long nothing must have happened for the longest stride.
-	calm = 75 * time.Second
+	longStride     = 2 * mediumStride
+	longestStride  = 12 * time.Second
+	// Nothing must have happened for calm before a long stride, and for stillness before the longest.
+	calm      = 75 * time.Second
+	stillness = 2 * time.Minute
+	// aftermath is how long after a change the timeouts that it causes have begun.
+	aftermath = time.Second / 2
 	// lastMoment passes in real time before a limit, so that what is due by then can show.
 	lastMoment = 25 * time.Millisecond
 )
@@ -33,9 +40,12 @@ type jump struct {
 }
 
 func (p *Pacer) plan(v *history.View, now, limit time.Duration) jump {
-	next := jump{stride: longestStride, limit: limit - lastMoment, lastChange: p.lastChange.HostTime()}
-	if quiet := now - p.lastChange.At; quiet < calm {
+	next := jump{stride: longStride, limit: limit - lastMoment, lastChange: p.lastChange.HostTime()}
+	switch quiet := now - p.lastChange.At; {
+	case quiet < calm:
 		next.stride = min(max(shortestStride, quiet/2), mediumStride)
+	case quiet >= stillness:
+		next.stride, next.limit = longestStride, min(next.limit, now+longestStride-(quiet-aftermath)%longestStride)
 	}
 	next.stride = min(next.stride, shortestProbePeriod(v))
 	if p.clock == nil || now >= next.limit || p.realTime.Load() > 0 || awaitsWedge(v) ||

@@ -111,12 +111,12 @@ func TestStridesStartSmallAfterAChange(t *testing.T) {
 			object state.Object
 			want   time.Duration
 		}{
-			{&corev1.Pod{}, shortestStride}, {&corev1.Event{}, longestStride},
-			{node(1, "True"), shortestStride}, {node(2, "True"), longestStride}, {node(3, "False"), shortestStride},
+			{&corev1.Pod{}, shortestStride}, {&corev1.Event{}, longStride},
+			{node(1, "True"), shortestStride}, {node(2, "True"), longStride}, {node(3, "False"), shortestStride},
 		} {
 			f.jumps = nil
 			f.history.Append(history.Record{Object: &history.Change{Object: c.object}})
-			f.wait(2 * calm)
+			f.wait(calm + longStride)
 			f.Expect(f.jumps[0]).To(And(BeNumerically("<=", c.want), BeNumerically(">=", c.want/2)), "change %d", i)
 		}
 	})
@@ -124,12 +124,27 @@ func TestStridesStartSmallAfterAChange(t *testing.T) {
 
 // The garbage collector of pods looks every 20 s for a node that it put in quarantine for 40 s.
 func TestATimerThatIsSetAgainFiresAfterOneThatCoversTheSameTime(t *testing.T) {
-	for _, stride := range []time.Duration{mediumStride, longestStride} {
+	for _, stride := range []time.Duration{mediumStride, longStride} {
 		strides := func(d time.Duration) time.Duration { return (d + stride - 1) / stride }
 		for _, period := range []time.Duration{5 * time.Second, 10 * time.Second, 20 * time.Second} {
 			NewWithT(t).Expect(2*strides(period)).To(BeNumerically(">", strides(2*period)), "%s at %s", period, stride)
 		}
 	}
+}
+
+func TestAStrideEndsJustAfterEachWholeMinuteOfStillness(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t, Owner{})
+		f.wait(17 * time.Second)
+		f.history.Append(history.Record{Object: &history.Change{Object: &corev1.Pod{}}})
+		changed := f.history.Now()
+		for _, timeout := range []time.Duration{5 * time.Minute, 6 * time.Minute, 10 * time.Minute} {
+			due := changed + timeout + aftermath/2
+			f.Expect(f.Until(t.Context(), noLimit, func(_ *history.View, now time.Duration) bool { return now >= due })).To(Succeed())
+			f.Expect(f.history.Now() - due).To(BeNumerically("<", aftermath))
+			f.Expect(f.jumps[len(f.jumps)-1]).To(BeNumerically("~", longestStride, shortestStride))
+		}
+	})
 }
 
 func TestAStrideThatATimerCutsShortIsFinished(t *testing.T) {

@@ -37,6 +37,8 @@ type census struct {
 	members   map[int]*process
 	strangers map[int]bool
 	taken     time.Time
+	// host has the ids of the host's processes, as they were when the cluster's own /proc had those of inside.
+	host, inside []int
 }
 
 // mark begins the variable that shows a program on the host to be the cluster's. Its owner's name follows.
@@ -48,7 +50,7 @@ func (c *census) take() (changed bool) {
 		clear(c.strangers)
 	}
 	c.taken = time.Now()
-	pids := ids("/proc")
+	pids := c.list()
 	for pid, p := range c.members {
 		if _, found := slices.BinarySearch(pids, pid); !found || p.replaced() {
 			p.close()
@@ -66,6 +68,15 @@ func (c *census) take() (changed bool) {
 		c.find(pid)
 	}
 	return changed || len(c.members) > known
+}
+
+// list reads the host's long list only if the cluster's short one has changed, or does not have every member.
+func (c *census) list() []int {
+	inside := ids(fmt.Sprintf("/proc/%d/root/proc", c.init))
+	if c.onHost || len(inside) == 0 || !slices.Equal(inside, c.inside) {
+		c.host, c.inside = ids("/proc"), inside
+	}
+	return c.host
 }
 
 // find returns nil for a process that is not the cluster's.

@@ -1,9 +1,10 @@
 package timekeeper
 
 import (
-	"fmt"
 	"os"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 	"unsafe"
 
@@ -97,9 +98,17 @@ func (p *process) traffic() (wrote, read bool) {
 	var text [128]byte
 	size, _ := p.io.ReadAt(text[:], 0)
 	writes, reads := p.writes, p.reads
-	_, err := fmt.Sscanf(string(text[:size]), "rchar: %d\nwchar: %d\nsyscr: %d\nsyscw: %d",
-		&p.reads.bytes, &p.writes.bytes, &p.reads.calls, &p.writes.calls)
-	return err != nil || p.writes.exceeds(writes), err != nil || p.reads.exceeds(reads)
+	// The lines are rchar, wchar, syscr and syscw.
+	rest := string(text[:size])
+	for _, count := range []*int64{&p.reads.bytes, &p.writes.bytes, &p.reads.calls, &p.writes.calls} {
+		var err error
+		_, rest, _ = strings.Cut(rest, " ")
+		number, _, _ := strings.Cut(rest, "\n")
+		if *count, err = strconv.ParseInt(number, 10, 64); err != nil {
+			return true, true
+		}
+	}
+	return p.writes.exceeds(writes), p.reads.exceeds(reads)
 }
 
 // listThreads keeps the kernel's order, which is that of their age.

@@ -28,6 +28,8 @@ type thread struct {
 	call    int
 	timeout uint64
 	ended   bool
+	// asleepIn is the last line that was found to mean a sleep that only input ends.
+	asleepIn string
 }
 
 func openThread(pid, id int) *thread {
@@ -54,7 +56,8 @@ func (t *thread) atWork() bool {
 		t.ended = true
 		return true // Another, not yet listed, may have taken its place.
 	}
-	fields := strings.SplitN(string(line[:max(size, 0)]), " ", 6)
+	text := string(line[:max(size, 0)])
+	fields := strings.SplitN(text, " ", 6)
 	if strings.HasPrefix(fields[0], "running") {
 		return true
 	}
@@ -62,12 +65,18 @@ func (t *thread) atWork() bool {
 		t.call, _ = strconv.Atoi(fields[0])
 		t.timeout, _ = strconv.ParseUint(fields[4], 0, 64)
 	}
-	if slices.Contains(waits, t.call) {
+	if slices.Contains(waits, t.call) || text == t.asleepIn {
 		return false
 	}
 	stat, _ := os.ReadFile(t.path("stat"))
 	state := bytes.LastIndexByte(stat, ')') + 2
-	return state < len(stat) && bytes.ContainsAny(stat[state:state+1], "RDt")
+	if state >= len(stat) {
+		return false
+	}
+	if stat[state] == 'S' && t.call != noCall {
+		t.asleepIn = text
+	}
+	return bytes.ContainsAny(stat[state:state+1], "RDt")
 }
 
 // waits are the calls in which threads are most often found, and which never wait for a disk.
