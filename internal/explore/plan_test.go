@@ -228,3 +228,11 @@ func TestOneMoreRequestInTheLifeLeavesMostOfThePlanAsItWas(t *testing.T) {
 	}}
 	NewWithT(t).Expect(len(lo.Intersect(keys(&world{}), keys(racy)))).To(BeNumerically(">", 95))
 }
+
+func TestANodeThatComesBackGetsTimeToClearUpBeforeTheNextStage(t *testing.T) {
+	g := NewWithT(t)
+	outage := Trial{[]Stage{Write, Move}, []Fault{{Kind: PowerOff, At: atRest}}}
+	g.Expect(remedy.plainSteps(outage)[2:]).To(Equal(
+		steps{undo("stopNode"), wait(comeback), untilSettled, {Move: &scenarios.Move{}}}))
+	g.Expect(outage.upTo(Write).interlude(Write)).To(Equal(steps{untilSettled}))
+}

@@ -31,7 +31,7 @@ var untilSettled = scenarios.Step{Wait: &scenarios.Wait{Until: "settled"}}
 func (s Subject) traced(t Trial, prefix string) (*scenarios.Scenario, error) {
 	scenario := s.base(t, prefix)
 	for _, stage := range t.Stages {
-		during := append(s.stepsOf(t, stage), untilSettled)
+		during := append(s.stepsOf(t, stage), t.interlude(stage)...)
 		scenario.Steps = append(scenario.Steps, scenarios.Step{Trace: &scenarios.Trace{During: during}})
 	}
 	return scenario, scenario.Complete()
@@ -48,11 +48,21 @@ func (s Subject) plain(t Trial, symptom Symptom) (*scenarios.Scenario, error) {
 func (s Subject) plainSteps(t Trial) (all steps) {
 	for i, stage := range t.Stages {
 		if i > 0 {
-			all = append(all, untilSettled)
+			all = append(all, t.interlude(t.Stages[i-1])...)
 		}
 		all = append(all, s.stepsOf(t, stage)...)
 	}
 	return all
+}
+
+// interlude ends a stage. A kubelet that is given a disk again before it has cleared up after an outage mounts it without
+// reporting it in use, so that a detach need not wait. That race of Kubernetes' own would be laid at a component's door.
+func (t Trial) interlude(after Stage) steps {
+	returns := slices.ContainsFunc(t.faultsIn(after), func(f Fault) bool { return f.Kind == CutOff || f.Kind == PowerOff })
+	if returns && after < slices.Max(t.Stages) {
+		return steps{wait(comeback), untilSettled}
+	}
+	return steps{untilSettled}
 }
 
 // controls lists harmless variants, the nearest first.

@@ -20,6 +20,8 @@ const (
 	hang         = 3 * time.Minute
 	cloudTrouble = 2 * time.Minute
 	staleness    = 30 * time.Second
+	// comeback outlasts the backoff of a kubelet's watches.
+	comeback = 90 * time.Second
 	// pause lets something act on a workload that is at rest.
 	pause = time.Minute
 )
