@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -32,75 +33,100 @@ var inRealTime = []string{"--clock", "1", "--parallel", "12"}
 // A bench has its runs by name. After a failure it makes no more.
 type bench struct {
 	runner
-	runs    map[string]*results.Results
 	profile profile
-	// remedies names the pairs of runs that time one.
-	remedies []string
-	err      error
+	// remedies has the arguments of the runs that time one, by name.
+	remedies map[string][]string
+
+	mu   sync.Mutex
+	runs map[string]*results.Results
+	err  error
+}
+
+func (b *bench) keep(name string, run func() (*results.Results, error)) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.err != nil {
+		return
+	}
+	b.mu.Unlock()
+	done, err := run()
+	b.mu.Lock()
+	b.runs[name], b.err = done, cmp.Or(b.err, err)
 }
 
 func (b *bench) run(ctx context.Context, name string, args ...[]string) {
-	if b.err == nil {
-		b.runs[name], b.err = b.runner.run(ctx, name, nil, slices.Concat(args...)...)
-	}
+	b.keep(name, func() (*results.Results, error) { return b.runner.run(ctx, name, nil, slices.Concat(args...)...) })
 }
 
 // explore makes enough trials for the slow faults at rest, which come first, not to set the rate.
 func (b *bench) explore(ctx context.Context, name string, args ...string) {
-	if b.err == nil {
-		b.runs[name], b.err = b.command(ctx, name, words(b.wedge, "explore", "--trials", "60"), args)
-	}
+	b.keep(name, func() (*results.Results, error) {
+		return b.command(ctx, name, words(b.wedge, "explore", "--trials", "60"), args)
+	})
 }
 
 func words(args ...string) []string { return args }
 
 func (w runner) bench(ctx context.Context) error {
-	b := &bench{runner: w, runs: map[string]*results.Results{}}
-	b.run(ctx, "warm-up", words(headline))
+	dir := filepath.Join(w.out, "patient")
+	if err := os.RemoveAll(dir); err != nil {
+		return err
+	}
+	// It is a Go component that has not opted in to anything.
+	files, err := patient.Build(ctx, dir)
+	if err != nil {
+		return err
+	}
+	b := &bench{runner: w, runs: map[string]*results.Results{}, remedies: remedyRuns(files)}
+	component := words("node-loss", "--with", files.InPod, "--set", "age=2m")
+
+	b.run(ctx, "warm-up", words(headline, "--with", files.InPod, "--set", "age=2m"))
 	b.run(ctx, "one-fast", words(headline))
 	b.profile = profiled(func() { b.run(ctx, "fast", families) })
-	b.run(ctx, "one-real", words(headline, "--clock", "1"))
-	b.run(ctx, "real", families, inRealTime)
 	if b.err != nil {
 		return b.err
 	}
-	again := append(b.runs["real"].Counted().Ending(scenarios.Recovered).Distinct(scenarioOf), "--seed", "2", "--repeat", "2")
+	again := append(b.runs["fast"].Counted().Ending(scenarios.Recovered).Distinct(scenarioOf), "--seed", "2", "--repeat", "2")
 	b.run(ctx, "fast-again", again)
-	b.run(ctx, "real-again", again, inRealTime)
-	b.withRemedy(ctx)
-	b.againstKind(ctx)
+	b.run(ctx, "component-fast", component)
+	for name, args := range b.remedies {
+		b.run(ctx, name+"-fast", args)
+	}
 	b.explore(ctx, "explore-stock")
 	b.explore(ctx, "explore-remedy", "--with", "release-dead-node")
-	b.run(ctx, "repeat-3", words("labels/pinned-mismatch", "--repeat", "3"))
-	b.run(ctx, "repeat-30", words("labels/pinned-mismatch", "--repeat", "30"))
 	stop := busyLoops(ctx, 2)
 	b.run(ctx, "busy", families)
-	if err := errors.Join(b.err, stop()); err != nil {
-		return err
+	b.err = errors.Join(b.err, stop())
+	b.run(ctx, "repeat-3", words("labels/pinned-mismatch", "--repeat", "3"))
+	b.run(ctx, "repeat-30", words("labels/pinned-mismatch", "--repeat", "30"))
+	b.againstKind(ctx)
+
+	b.run(ctx, "real", families, inRealTime)
+	// These are nearly idle, and too few to slow one another by more than some seconds.
+	var together sync.WaitGroup
+	together.Go(func() { b.run(ctx, "one-real", words(headline, "--clock", "1")) })
+	together.Go(func() { b.run(ctx, "component-real", component, inRealTime) })
+	together.Go(func() { b.run(ctx, "real-again", again, inRealTime) })
+	together.Go(func() {
+		for name, args := range b.remedies {
+			b.run(ctx, name+"-real", args, inRealTime)
+		}
+	})
+	if together.Wait(); b.err != nil {
+		return b.err
 	}
 	return b.print()
 }
 
-// withRemedy times a Go component that has not opted in to anything.
-func (b *bench) withRemedy(ctx context.Context) {
-	dir := filepath.Join(b.out, "patient")
-	if b.err = cmp.Or(b.err, os.RemoveAll(dir)); b.err != nil {
-		return
-	}
-	var files patient.Components
-	files, b.err = patient.Build(ctx, dir)
-	family := words("node-loss", "--with", files.InPod, "--set", "age=2m")
-	b.run(ctx, "component-fast", family)
-	b.run(ctx, "component-real", family, inRealTime)
+func remedyRuns(files patient.Components) map[string][]string {
+	runs := map[string][]string{}
 	for _, file := range []string{files.InPod, files.OnHost} {
 		for _, set := range []string{"age=2m", "poll=45s"} {
 			name := strings.TrimSuffix(filepath.Base(file), ".yaml") + "-" + set
-			one := words("node-loss/node-kept", "--repeat", "3", "--with", file, "--set", set)
-			b.run(ctx, name+"-fast", one)
-			b.run(ctx, name+"-real", one, inRealTime)
-			b.remedies = append(b.remedies, name)
+			runs[name] = words("node-loss/node-kept", "--repeat", "3", "--with", file, "--set", set)
 		}
 	}
+	return runs
 }
 
 func (b *bench) againstKind(ctx context.Context) {
@@ -108,9 +134,9 @@ func (b *bench) againstKind(ctx context.Context) {
 	if _, done := b.finished("kind"); !done && b.err == nil {
 		b.err = exec.CommandContext(ctx, b.wedge, "node-image").Run()
 	}
-	if b.err == nil {
-		b.runs["kind"], b.err = b.runner.run(ctx, "kind", words("hack/with-podman"), small, "--provider", "kind", "--no-fault")
-	}
+	b.keep("kind", func() (*results.Results, error) {
+		return b.runner.run(ctx, "kind", words("hack/with-podman"), small, "--provider", "kind", "--no-fault")
+	})
 }
 
 func scenarioOf(t *results.Trial) string { return t.Scenario }

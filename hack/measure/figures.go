@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"os"
 	"slices"
@@ -54,7 +55,7 @@ func (b *bench) print() error {
 	for _, trial := range all["real"].Counted().Ending(scenarios.Recovered) {
 		recovery(trial.Scenario, fast[trial.Subject()], real[trial.Subject()])
 	}
-	for _, name := range b.remedies {
+	for _, name := range slices.Sorted(maps.Keys(b.remedies)) {
 		recovery("a remedy: "+name, all[name+"-fast"].Counted(), all[name+"-real"].Counted())
 	}
 
