@@ -29,9 +29,7 @@ func (s *Search) follow(ctx context.Context, p *plan) error {
 	defer cancel(nil)
 	var running, unlearnt []*planned
 	for {
-		// Trials that run ahead must leave enough to examine the one before them.
-		ahead := len(running) == 0 || len(running) < min(s.Parallel+1, MostAtOnce) && s.left() > examination
-		if ahead && ctx.Err() == nil && s.left() > 0 && (s.Expired == nil || !s.Expired()) {
+		if len(running) < s.mostRunning() && ctx.Err() == nil && s.left() > 0 && (s.Expired == nil || !s.Expired()) {
 			for len(unlearnt) > 0 && len(unlearnt)+len(running) >= MostAtOnce {
 				p.learn(unlearnt[0].Trial, unlearnt[0].observation)
 				unlearnt = unlearnt[1:]
@@ -57,6 +55,18 @@ func (s *Search) follow(ctx context.Context, p *plan) error {
 			cancel(err)
 		}
 	}
+}
+
+// mostRunning leaves enough of the budget to examine the oldest trial. Near the end it still runs a second, unless
+// that would take the last trial for a proof, or for seeing both on stock Kubernetes.
+func (s *Search) mostRunning() int {
+	switch left := s.left(); {
+	case left > examination:
+		return min(s.Parallel+1, MostAtOnce)
+	case left > 2 && left != proof:
+		return 2
+	}
+	return 1
 }
 
 // start begins nothing for a call that no step can name, such as one on an unknown subresource.
