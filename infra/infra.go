@@ -92,7 +92,7 @@ type Spec struct {
 	Images []string `json:"images,omitempty"`
 	// Clock, when above 1, asks for the Clock ability.
 	Clock int `json:"clock,omitempty"`
-	// Bare is set if only wedge's own pods will run. The cluster may then leave out what
+	// Bare is set if only a few of wedge's own pods will run. The cluster may then leave out what
 	// only others use: Services, DNS, RBAC, fair queuing of requests and frequent statistics.
 	Bare bool `json:"bare,omitempty"`
 	// Keep lets the cluster outlive the process that created it.

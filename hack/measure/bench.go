@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -102,10 +103,15 @@ func (w runner) bench(ctx context.Context) error {
 	b.againstKind(ctx)
 
 	b.run(ctx, "real", families, inRealTime)
-	// These are nearly idle, and too few to slow one another by more than some seconds.
+	// These are nearly idle once they have started.
 	var together sync.WaitGroup
 	together.Go(func() { b.run(ctx, "one-real", words(headline, "--clock", "1")) })
 	together.Go(func() { b.run(ctx, "component-real", component, inRealTime) })
+	// The wall times of those two count, so their clusters start first.
+	select {
+	case <-time.After(time.Minute):
+	case <-ctx.Done():
+	}
 	together.Go(func() { b.run(ctx, "real-again", again, inRealTime) })
 	together.Go(func() {
 		for name, args := range b.remedies {

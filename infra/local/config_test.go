@@ -68,13 +68,13 @@ func TestBadInputIsRefusedOnAnyHost(t *testing.T) {
 	}
 }
 
-// With other people's pods, a heap may outgrow any limit.
+// With other people's pods a heap may outgrow any limit, and an old Go would have none.
 func TestOnlyABareClusterOnTheFasterClockHasMemoryLimits(t *testing.T) {
 	g, limit := NewWithT(t), ContainElement(HavePrefix("GOMEMLIMIT="))
-	g.Expect(tuning(infra.Spec{Bare: true, Clock: 250}, protocol.APIServer)).To(limit)
+	g.Expect(tuning(infra.Spec{Bare: true, Clock: 250}, minor(25), protocol.APIServer)).To(limit)
 	for program := range goRuntimes {
-		for _, spec := range []infra.Spec{{Clock: 250}, {Bare: true, Clock: 1}} {
-			g.Expect(tuning(spec, program)).NotTo(Or(limit, ContainElement("GOGC=off")), program)
+		for version, spec := range map[int]infra.Spec{34: {Clock: 250}, 33: {Bare: true, Clock: 1}, 24: {Bare: true, Clock: 250}} {
+			g.Expect(tuning(spec, minor(version), program)).NotTo(Or(limit, ContainElement("GOGC=off")), program)
 		}
 	}
 }

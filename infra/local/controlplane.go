@@ -107,7 +107,7 @@ func (c *cluster) issueCredentials(context.Context) (err error) {
 }
 
 func (c *cluster) startEtcd(ctx context.Context) error {
-	if err := c.controlPlane.define(ctx, etcdService(c.Spec)); err != nil {
+	if err := c.controlPlane.define(ctx, etcdService(c.Spec, c.programs.first)); err != nil {
 		return err
 	}
 	// An API server that finds no etcd backs off for a second.

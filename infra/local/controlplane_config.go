@@ -23,8 +23,8 @@ const (
 	flexVolumeDir = "/var/lib/flexvolume"
 )
 
-func etcdService(spec infra.Spec) protocol.Service {
-	return protocol.Service{Name: protocol.Etcd, Env: tuning(spec, protocol.Etcd), Command: []string{
+func etcdService(spec infra.Spec, r release) protocol.Service {
+	return protocol.Service{Name: protocol.Etcd, Env: tuning(spec, r.Version, protocol.Etcd), Command: []string{
 		protocol.Etcd,
 		"--data-dir=/var/lib/etcd",
 		"--unsafe-no-fsync", // The data is in memory, and ends with the machine.
@@ -77,7 +77,7 @@ func apiServerService(spec infra.Spec, r release) protocol.Service {
 		flags = append(flags, "--insecure-port=0") // It is open, with no authentication, by default.
 	}
 	line := command(spec.Settings, r, protocol.APIServer, flags)
-	return protocol.Service{Name: protocol.APIServer, Command: line, Env: tuning(spec, protocol.APIServer)}
+	return protocol.Service{Name: protocol.APIServer, Command: line, Env: tuning(spec, r.Version, protocol.APIServer)}
 }
 
 func controllerManagerService(spec infra.Spec, r release) protocol.Service {
@@ -110,7 +110,7 @@ func controllerService(spec infra.Spec, r release, name string, flags ...string)
 		flags = append(flags, "--port=0")
 	}
 	return protocol.Service{
-		Name: name, Command: command(spec.Settings, r, name, flags), Env: tuning(spec, name),
+		Name: name, Command: command(spec.Settings, r, name, flags), Env: tuning(spec, r.Version, name),
 		Kubeconfig: kubeconfigFile(name),
 	}
 }

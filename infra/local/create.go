@@ -40,6 +40,9 @@ func (p provider) Create(ctx context.Context, spec infra.Spec) (infra.Cluster, e
 		NewMachine: c.newNode, ExecOnControlPlane: c.controlPlane.exec, ReadLogs: c.readLogs, Destroy: c.destroy,
 	}
 	together := selfmanaged.Together
+	// A controller manager that finds a node not yet Ready taints it, and looks again only after 5 s.
+	controllers := selfmanaged.InOrder(
+		selfmanaged.OnEachNode(&c.Cluster, (*node).awaitReady), c.startControllers(programs.first), c.awaitControllers)
 	err = c.Create(ctx,
 		c.bootControlPlane,
 		c.issueCredentials,
@@ -49,9 +52,7 @@ func (p provider) Create(ctx context.Context, spec infra.Spec) (infra.Cluster, e
 		// What starts before the API server is ready backs off, and loses more than it gained.
 		together(c.startDNS, c.startDisks),
 		selfmanaged.OnEachNode(&c.Cluster, (*node).start),
-		// A controller manager that finds a node not yet Ready taints it, and looks again only after 5 s.
-		c.startControllers(programs.first),
-		together(selfmanaged.OnEachNode(&c.Cluster, (*node).awaitUntainted), c.awaitControllers),
+		together(selfmanaged.OnEachNode(&c.Cluster, (*node).complete), controllers),
 		c.keep,
 	)
 	if err != nil {

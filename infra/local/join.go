@@ -16,7 +16,7 @@ import (
 )
 
 func (n *node) Join(ctx context.Context) error {
-	return selfmanaged.InOrder(n.install, n.start, n.awaitUntainted)(ctx)
+	return selfmanaged.InOrder(n.install, n.start, n.complete)(ctx)
 }
 
 // install does all for a new node that needs no API server.
@@ -33,14 +33,17 @@ func (n *node) install(ctx context.Context) error {
 }
 
 func (n *node) startContainerd(ctx context.Context) error {
-	env := tuning(n.cluster.Spec, containerd)
+	env := tuning(n.cluster.Spec, n.release.Version, containerd)
 	return n.machine.define(ctx, protocol.Service{Name: containerd, Command: []string{containerd}, Env: env})
 }
 
-// start returns once an installed node is Ready, and has its disk driver and Services.
 func (n *node) start(ctx context.Context) error {
-	ready := selfmanaged.InOrder(n.awaitReady, n.awaitServices)
-	return selfmanaged.InOrder(n.reportRunning, n.startKubelet, selfmanaged.Together(n.InstallDiskDriver, ready))(ctx)
+	return selfmanaged.InOrder(n.reportRunning, n.startKubelet)(ctx)
+}
+
+// complete returns once a started node can run pods that use disks and Services.
+func (n *node) complete(ctx context.Context) error {
+	return selfmanaged.Together(n.InstallDiskDriver, selfmanaged.InOrder(n.awaitReady, n.awaitServices, n.awaitUntainted))(ctx)
 }
 
 // startKubelet also serves to replace a running kubelet, and kube-proxy, with the node's release.

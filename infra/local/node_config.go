@@ -95,11 +95,12 @@ func kubeletService(spec infra.Spec, r release, n *node) protocol.Service {
 	if !r.AtLeast(27) {
 		flags = append(flags, "--container-runtime-endpoint=unix://"+containerdSocket)
 	}
+	env := slices.Concat(selfmanaged.KubeletEnv(spec), tuning(spec, r.Version, protocol.Kubelet))
 	return protocol.Service{
 		Name: protocol.Kubelet, Kubeconfig: kubeconfigFile(protocol.Kubelet),
 		Command: command(spec.Settings, r, protocol.Kubelet, flags),
 		// Old kubelets look for EC2's metadata service wherever they run.
-		Env: slices.Concat(selfmanaged.KubeletEnv(spec), tuning(spec, protocol.Kubelet), []string{"AWS_EC2_METADATA_DISABLED=true"}),
+		Env: append(env, "AWS_EC2_METADATA_DISABLED=true"),
 	}
 }
 

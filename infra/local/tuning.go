@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/kubewedge/wedge/infra"
+	"github.com/kubewedge/wedge/internal/kube/kubeversion"
 	"github.com/kubewedge/wedge/internal/protocol"
 )
 
@@ -29,14 +30,14 @@ var goRuntimes = map[string]goRuntime{
 	containerd:                 {oneThread: true},
 }
 
-// tuning is a program's environment.
-func tuning(spec infra.Spec, program string) (env []string) {
+// tuning is the environment of a program that goes with some version of Kubernetes.
+func tuning(spec infra.Spec, version kubeversion.Version, program string) (env []string) {
 	r := goRuntimes[program]
 	if r.oneThread {
 		env = append(env, "GOMAXPROCS=1")
 	}
-	switch {
-	case spec.Bare && spec.Clock > 1 && r.bareMiB > 0:
+	switch hasLimit := version.AtLeast(25); { // Its Go is 1.19.
+	case spec.Bare && spec.Clock > 1 && hasLimit && r.bareMiB > 0:
 		// Only this stops the collection that Go makes every two minutes, which the faster clock brings every second.
 		env = append(env, "GOGC=off", fmt.Sprintf("GOMEMLIMIT=%dMiB", r.bareMiB))
 	case r.lessGC:

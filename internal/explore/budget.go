@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/samber/lo"
+
 	"github.com/kubewedge/wedge/internal/model/history"
 )
 
@@ -26,6 +28,9 @@ func (s *Search) left() int {
 	}
 	return s.Trials - int(s.begun.Load())
 }
+
+// proof is the fewest trials that this search takes to file a failure. Stock behaviour only has to repeat.
+func (s *Search) proof() int { return lo.Ternary(s.Subject.stock(), confirmations, proof) }
 
 // run returns errSpent if there is no trial left.
 func (s *Search) run(ctx context.Context, job Job) (observation, error) {

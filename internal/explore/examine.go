@@ -85,7 +85,7 @@ func (s *Search) investigate(ctx context.Context, c suspect) error {
 func (s *Search) shrink(ctx context.Context, c suspect) (suspect, error) {
 	err := shrink(c.Trial, c.stage, func(less Trial) (bool, error) {
 		scenario, err := s.Subject.plain(less, c.Symptom)
-		if err != nil || s.left() <= lo.Ternary(s.Subject.stock(), confirmations, proof) {
+		if err != nil || s.left() <= s.proof() {
 			return false, err
 		}
 		o, err := s.runUntilAnswered(ctx, Job{Scenario: scenario, Trial: less})

@@ -63,7 +63,7 @@ func (s *Search) mostRunning() int {
 	switch left := s.left(); {
 	case left > examination:
 		return min(s.Parallel+1, MostAtOnce)
-	case left > 2 && left != proof:
+	case left > 2 && left != s.proof():
 		return 2
 	}
 	return 1

@@ -73,7 +73,9 @@ func (r *Request) Spec() infra.Spec {
 		spec.Disks = nil
 	}
 	alone := r.Unattended && !r.Keep && len(r.With) == 0 && r.App == nil
-	spec.Bare = alone && r.Scenario.OnlyLedger() && reflect.ValueOf(spec.Settings).IsZero()
+	nodes, pods, _ := r.Scenario.Size()
+	few := nodes <= 10 && pods <= 20
+	spec.Bare = alone && few && r.Scenario.OnlyLedger() && reflect.ValueOf(spec.Settings).IsZero()
 	return spec
 }
 

@@ -27,6 +27,7 @@ func TestAClusterIsBareOnlyIfNothingButTheLedgerCanRun(t *testing.T) {
 		"scaled by a patch":       {ledger + "steps: [patch: {kind: deploy, name: ledger, merge: {spec: {replicas: 0}}}]\n", Request{Unattended: true}, true},
 		"changed by a patch":      {ledger + "steps: [patch: {kind: deploy, name: ledger, merge: {spec: {paused: true}}}]\n", Request{Unattended: true}, false},
 		"with a role deleted":     {ledger + "steps: [delete: {kind: clusterrole, name: view}]\n", Request{Unattended: true}, false},
+		"many of it":              {"workload: {ledger: StatefulSet, replicas: 30}\n" + waits, Request{Unattended: true}, false},
 		"another workload":        {"workload: " + own + "\n" + waits, Request{Unattended: true}, false},
 		"one that a step deploys": {ledger + "steps: [deploy: " + own + "]\n", Request{Unattended: true}, false},
 	} {

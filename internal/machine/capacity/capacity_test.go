@@ -47,17 +47,17 @@ func tightest(files fstest.MapFS, size Size) string {
 func TestEachLimitIsFound(t *testing.T) {
 	usual := Size{Nodes: 4, Pods: 2, Disks: 1}
 	for want, changes := range map[string]map[string]string{
-		"MiB of memory: 64":    nil,
+		"MiB of memory: 42":    nil,
 		"inotify instances: 2": {"proc/sys/fs/inotify/max_user_instances": "128\n"},
 		"inotify watches: 4":   {"proc/sys/fs/inotify/max_user_watches": "1300\n"},
 		"open files: 5":        {"proc/sys/fs/file-max": "9000\n"},
 		"threads: 3":           {"sys/fs/cgroup/user.slice/pids.max": "2100\n", "sys/fs/cgroup/user.slice/pids.current": "100\n"},
-		"MiB of memory: 3": {
+		"MiB of memory: 2": {
 			"sys/fs/cgroup/user.slice/memory.max":     fmt.Sprint(4 << 30),
 			"sys/fs/cgroup/user.slice/memory.current": fmt.Sprint(3 << 30),
 			"sys/fs/cgroup/user.slice/memory.stat":    fmt.Sprintf("anon 1\ninactive_file %d\nactive_file %[1]d\n", 1<<30),
 		},
-		"MiB of memory: 2": {
+		"MiB of memory: 1": {
 			"proc/self/cgroup":                           "4:memory:/docker/abc\n0::/\n",
 			"sys/fs/cgroup/memory/memory.limit_in_bytes": fmt.Sprint(2 << 30),
 		},

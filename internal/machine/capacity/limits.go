@@ -25,7 +25,7 @@ var (
 	Local = Costs{
 		instances: cost{cluster: 12, node: 8, pod: 2},
 		watches:   cost{cluster: 50, node: 50, pod: 25},
-		mebibytes: cost{cluster: 512, node: 128},
+		mebibytes: cost{cluster: 768, node: 192},
 		files:     cost{cluster: 400, node: 200, pod: 50, disk: 2},
 		threads:   cost{cluster: 150, node: 100, pod: 40},
 

@@ -39,6 +39,7 @@ type census struct {
 	taken     time.Time
 	// host has the ids of the host's processes, as they were when the cluster's own /proc had those of inside.
 	host, inside []int
+	listed       time.Time
 }
 
 // mark begins the variable that shows a program on the host to be the cluster's. Its owner's name follows.
@@ -46,9 +47,6 @@ func (c *census) mark() string { return "WEDGE_CLOCK=" + c.file + ":" }
 
 // take reports whether a member has come or gone, or has become another program.
 func (c *census) take() (changed bool) {
-	if time.Since(c.taken) > censusLasts {
-		clear(c.strangers)
-	}
 	c.taken = time.Now()
 	pids := c.list()
 	for pid, p := range c.members {
@@ -74,7 +72,10 @@ func (c *census) take() (changed bool) {
 func (c *census) list() []int {
 	inside := ids(fmt.Sprintf("/proc/%d/root/proc", c.init))
 	if c.onHost || len(inside) == 0 || !slices.Equal(inside, c.inside) {
-		c.host, c.inside = ids("/proc"), inside
+		if time.Since(c.listed) > censusLasts {
+			clear(c.strangers)
+		}
+		c.host, c.inside, c.listed = ids("/proc"), inside, time.Now()
 	}
 	return c.host
 }

@@ -28,7 +28,7 @@ type thread struct {
 	call    int
 	timeout uint64
 	ended   bool
-	// asleepIn is the last line that was found to mean a sleep that only input ends.
+	// asleepIn is the last line that was found to mean a wait for input, and not for a disk.
 	asleepIn string
 }
 
@@ -49,15 +49,12 @@ func (t *thread) atWork() bool {
 	if t.pid == ownPID && t.id == unix.Gettid() {
 		return false
 	}
-	// "running", or the call's number and its arguments.
-	var line [128]byte
-	size, err := unix.Pread(t.syscall, line[:], 0)
+	line, err := t.line()
 	if errors.Is(err, unix.ESRCH) && !t.ended {
 		t.ended = true
 		return true // Another, not yet listed, may have taken its place.
 	}
-	text := string(line[:max(size, 0)])
-	fields := strings.SplitN(text, " ", 6)
+	fields := strings.SplitN(line, " ", 6)
 	if strings.HasPrefix(fields[0], "running") {
 		return true
 	}
@@ -65,7 +62,7 @@ func (t *thread) atWork() bool {
 		t.call, _ = strconv.Atoi(fields[0])
 		t.timeout, _ = strconv.ParseUint(fields[4], 0, 64)
 	}
-	if slices.Contains(waits, t.call) || text == t.asleepIn {
+	if slices.Contains(waits, t.call) || t.call != noCall && line == t.asleepIn {
 		return false
 	}
 	stat, _ := os.ReadFile(t.path("stat"))
@@ -73,14 +70,21 @@ func (t *thread) atWork() bool {
 	if state >= len(stat) {
 		return false
 	}
-	if stat[state] == 'S' && t.call != noCall {
-		t.asleepIn = text
+	if again, _ := t.line(); stat[state] == 'S' && again == line && slices.Contains(waitsForInput, t.call) {
+		t.asleepIn = line
 	}
 	return bytes.ContainsAny(stat[state:state+1], "RDt")
 }
 
+// line is "running", or the number of the thread's system call and its arguments.
+func (t *thread) line() (string, error) {
+	var line [128]byte
+	size, err := unix.Pread(t.syscall, line[:], 0)
+	return string(line[:max(size, 0)]), err
+}
+
 // waits are the calls in which threads are most often found, and which never wait for a disk.
-var waits = []int{unix.SYS_FUTEX, unix.SYS_EPOLL_PWAIT, unix.SYS_WAITID, unix.SYS_WAIT4, unix.SYS_NANOSLEEP}
+var waits = []int{unix.SYS_FUTEX, unix.SYS_EPOLL_PWAIT, unix.SYS_WAITID, unix.SYS_WAIT4, unix.SYS_NANOSLEEP, unix.SYS_PPOLL}
 
 var ownPID = os.Getpid()
 
