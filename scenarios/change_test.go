@@ -57,6 +57,15 @@ func TestChangesToAControllerKeepItsWorkloadTruthful(t *testing.T) {
 	})
 }
 
+func TestHostingPodFindsAPodOfAWorkload(t *testing.T) {
+	withFixture(t, func(_ context.Context, f *fixture) {
+		pod := ledgerPodOn("one")
+		pod.Spec.Containers = []corev1.Container{{Name: "ledger"}}
+		f.see(pod)
+		f.Expect(f.find(Target{HostingPod: &Choice{Workload: "ledger"}})).To(Equal("one"))
+	})
+}
+
 func TestOnlyItsNamePicksTheBystander(t *testing.T) {
 	withFixture(t, func(ctx context.Context, f *fixture) {
 		bystander := ledgerPodOn("one")

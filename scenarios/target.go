@@ -136,7 +136,9 @@ func (in *Injector) hostingPod(choice Choice) ([]string, error) {
 	for _, pod := range history.Look(in.History, func(v *history.View) []*corev1.Pod { return v.Pods.Sorted() }) {
 		fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(pod)
 		if err == nil && pod.Spec.NodeName != "" {
-			pods = append(pods, &unstructured.Unstructured{Object: lo.Assign(fields, map[string]any{"kind": "Pod"})})
+			object := &unstructured.Unstructured{Object: fields}
+			object.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("Pod"))
+			pods = append(pods, object)
 		}
 	}
 	// Only the placeholders of the class under test ask the cluster, and they do not pick pods.
