@@ -236,3 +236,15 @@ func TestANodeThatComesBackGetsTimeToClearUpBeforeTheNextStage(t *testing.T) {
 		steps{undo("stopNode"), wait(comeback), untilSettled, {Move: &scenarios.Move{}}}))
 	g.Expect(outage.upTo(Write).interlude(Write)).To(Equal(steps{untilSettled}))
 }
+
+func TestATrapStaysSetWhileAnotherFaultIsLifted(t *testing.T) {
+	g := NewWithT(t)
+	request := Moment{Stage: Move, Call: Call{Caller: Caller{Service: "kubelet"}, Verb: "delete", Resource: "pods"}}
+	unpublish := Moment{Stage: Move, Call: diskCall("unpublish")}
+	for _, lifted := range []Kind{DeleteClaim, CutOff} {
+		for _, at := range [][2]Moment{{request, unpublish}, {unpublish, request}} {
+			all := remedy.stepsOf(trialOf([]Stage{Move}, Fault{Kind: lifted, At: at[0]}, Fault{Kind: Fail, At: at[1]}), Move)
+			g.Expect(all).To(HaveExactElements(HaveField("When.Then", scenarios.Fail)))
+		}
+	}
+}

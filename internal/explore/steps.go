@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -42,10 +43,23 @@ func (s Subject) stepsOf(t Trial, stage Stage) steps {
 	if len(resting) > 0 {
 		all = slices.Concat(s.actions(resting), s.lifts(resting))
 	}
-	for _, faults := range byMoment(atCalls) {
+	// A call may be made only once another fault has been lifted, so the faults that take lifting go inside.
+	groups := byMoment(atCalls)
+	slices.SortStableFunc(groups, func(a, b []Fault) int { return cmp.Compare(depth(b), depth(a)) })
+	for _, faults := range groups {
 		all = append(steps{s.when(faults, all)}, s.lifts(faults)...)
 	}
 	return slices.Concat(s.actions(inCloud), all, s.lifts(inCloud))
+}
+
+func depth(faults []Fault) int {
+	switch t := (Trial{Faults: faults}); {
+	case t.has(DeleteClaim):
+		return 2
+	case t.has(CutOff) || t.has(PowerOff):
+		return 1
+	}
+	return 0
 }
 
 func (s Subject) begin(stage Stage) steps {
