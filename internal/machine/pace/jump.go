@@ -14,14 +14,14 @@ import (
 // Kubernetes' own timers fire at the end of the jump in which they fall due. A change sets off a chain
 // of short ones, so strides start small after it, and grow with the time for which nothing has happened.
 //
-// The medium and the long stride fall just short of dividing Kubernetes' periods, which are multiples of 5 s. A timer that
-// has been set twice for 20 s then fires a stride after one that was set for 40 s, and not in a race with it.
+// Two medium strides just cover 5 s, of which Kubernetes' periods are multiples, so its loops keep near their pace. And a
+// timer that has been set twice for 20 s fires a stride after one that was set for 40 s, and not in a race with it.
 //
 // What ends a longer calm is mostly a timeout of whole minutes, which began with the last change. So the longest
 // strides divide a minute, and are counted from just after that change. A kubelet renews its lease in each.
 const (
 	shortestStride = 100 * time.Millisecond
-	mediumStride   = 2450 * time.Millisecond
+	mediumStride   = 2800 * time.Millisecond
 	longStride     = 2 * mediumStride
 	longestStride  = 12 * time.Second
 	// Nothing must have happened for calm before a long stride, and for stillness before the longest.

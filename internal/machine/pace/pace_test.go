@@ -124,10 +124,15 @@ func TestStridesStartSmallAfterAChange(t *testing.T) {
 
 // The garbage collector of pods looks every 20 s for a node that it put in quarantine for 40 s.
 func TestATimerThatIsSetAgainFiresAfterOneThatCoversTheSameTime(t *testing.T) {
+	NewWithT(t).Expect(2 * firesAfter(20*time.Second, mediumStride)).To(BeNumerically(">", firesAfter(40*time.Second, mediumStride)))
+}
+
+func firesAfter(period, stride time.Duration) time.Duration { return (period/stride + 1) * stride }
+
+func TestKubernetesLoopsAreSlowedByLessThanAnEighth(t *testing.T) {
 	for _, stride := range []time.Duration{mediumStride, longStride} {
-		strides := func(d time.Duration) time.Duration { return (d + stride - 1) / stride }
-		for _, period := range []time.Duration{5 * time.Second, 10 * time.Second, 20 * time.Second} {
-			NewWithT(t).Expect(2*strides(period)).To(BeNumerically(">", strides(2*period)), "%s at %s", period, stride)
+		for _, period := range []time.Duration{5 * time.Second, 10 * time.Second, 20 * time.Second, time.Minute} {
+			NewWithT(t).Expect(firesAfter(period, stride)).To(BeNumerically("<", period+period/8), "%s at %s", period, stride)
 		}
 	}
 }
