@@ -8,7 +8,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -78,7 +77,10 @@ func (w runner) bench(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	b := &bench{runner: w, runs: map[string]*results.Results{}, remedies: remedyRuns(files)}
+	b := &bench{runner: w, runs: map[string]*results.Results{}}
+	if b.remedies, err = remedyRuns(dir, files); err != nil {
+		return err
+	}
 	component := words("node-loss", "--with", files.InPod, "--set", "age=2m")
 
 	b.run(ctx, "warm-up", words(headline, "--with", files.InPod, "--set", "age=2m"))
@@ -108,31 +110,21 @@ func (w runner) bench(ctx context.Context) error {
 	together.Go(func() { b.run(ctx, "one-real", words(headline, "--clock", "1")) })
 	together.Go(func() { b.run(ctx, "component-real", component, inRealTime) })
 	// The wall times of those two count, so their clusters start first.
-	select {
-	case <-time.After(time.Minute):
-	case <-ctx.Done():
-	}
-	together.Go(func() { b.run(ctx, "real-again", again, inRealTime) })
-	together.Go(func() {
-		for name, args := range b.remedies {
-			b.run(ctx, name+"-real", args, inRealTime)
+	if _, done := b.finished("real-again"); !done {
+		select {
+		case <-time.After(time.Minute):
+		case <-ctx.Done():
 		}
-	})
+	}
+	b.run(ctx, "real-again", again, inRealTime)
+	together.Wait()
+	for name, args := range b.remedies {
+		together.Go(func() { b.run(ctx, name+"-real", args, inRealTime) })
+	}
 	if together.Wait(); b.err != nil {
 		return b.err
 	}
 	return b.print()
-}
-
-func remedyRuns(files patient.Components) map[string][]string {
-	runs := map[string][]string{}
-	for _, file := range []string{files.InPod, files.OnHost} {
-		for _, set := range []string{"age=2m", "poll=45s"} {
-			name := strings.TrimSuffix(filepath.Base(file), ".yaml") + "-" + set
-			runs[name] = words("node-loss/node-kept", "--repeat", "3", "--with", file, "--set", set)
-		}
-	}
-	return runs
 }
 
 func (b *bench) againstKind(ctx context.Context) {
