@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+
+	"github.com/samber/lo"
 )
 
 // A Shard is a share of the plan. The zero value is all of it.
@@ -82,6 +84,8 @@ func (p *plan) learn(t Trial, o observation) {
 	if !o.passed() || len(t.Faults) == mostFaults {
 		return
 	}
+	// One more request of a kind, in a stage with no fault, came of a race. It is unlikely to be made again.
+	o.moments = lo.Reject(o.moments, func(m Moment, _ int) bool { return m.Call.Nth > 1 && !t.faulted(m.Stage) })
 	var news []Moment
 	for _, m := range o.moments {
 		if !p.calls[m.String()] {

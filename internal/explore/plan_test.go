@@ -248,3 +248,13 @@ func TestATrapStaysSetWhileAnotherFaultIsLifted(t *testing.T) {
 		}
 	}
 }
+
+func TestARepeatedRequestIsFollowedUpOnlyIfAFaultMayHaveCausedIt(t *testing.T) {
+	life := lifeOf(t, &world{}, remedy)
+	again := Moment{Stage: Delete, Call: Call{Caller: Caller{Service: "provisioner"}, Verb: "delete", Resource: "persistentvolumes", Nth: 2}}
+	for at, followed := range map[Moment]bool{atRest: false, {Stage: Delete, Call: diskCall("delete")}: true} {
+		p := newPlan(remedy, 1, Shard{}, life)
+		p.learn(trialOf(p.life, Fault{Kind: CutOff, At: at}), observation{result: passing, moments: []Moment{again}})
+		NewWithT(t).Expect(len(p.followUps) > 0).To(Equal(followed), "%s", at)
+	}
+}

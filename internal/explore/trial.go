@@ -66,7 +66,9 @@ func (t Trial) sound() bool {
 		}
 		// After a move, hosting goes on meaning the node that the pod has left.
 		astray := f.namesNode() && f.At.Stage > Move && slices.Contains(t.Stages, Move)
-		if astray || slices.ContainsFunc(t.Faults[:i], f.clashesWith) {
+		// The pod on the new node goes soon after its claim.
+		gone := f.Kind.ofNode() && f.At.Place == OnNewHost && t.has(DeleteClaim)
+		if astray || gone || slices.ContainsFunc(t.Faults[:i], f.clashesWith) {
 			return false
 		}
 	}
