@@ -93,7 +93,7 @@ platforms: ## Vet the code for the platforms that the tests do not run on
 	GOOS=darwin GOARCH=arm64 go vet ./...
 	GOOS=linux GOARCH=arm64 go vet ./...
 
-bench: build ## Measure the faster clock against real time; takes about an hour
+bench: build ## Measure the faster clock against real time; takes an hour and 16 GiB of memory
 	hack/setup run kind
 	go build -o bin/measure ./hack/measure
 	$(ROOT) bin/measure $(ARGS) bench

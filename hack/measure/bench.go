@@ -119,7 +119,7 @@ func (w runner) bench(ctx context.Context) error {
 	b.run(ctx, "real-again", again, inRealTime)
 	together.Wait()
 	for name, args := range b.remedies {
-		together.Go(func() { b.run(ctx, name+"-real", args, inRealTime) })
+		together.Go(func() { b.run(ctx, name+"-real", args, words("--clock", "1", "--parallel", "4")) })
 	}
 	if together.Wait(); b.err != nil {
 		return b.err

@@ -22,13 +22,13 @@ func remedyRuns(dir string, files patient.Components) (map[string][]string, erro
 	for _, file := range []string{files.InPod, files.OnHost} {
 		for _, set := range []string{"age=2m", "poll=45s"} {
 			name := strings.TrimSuffix(filepath.Base(file), ".yaml") + "-" + set
-			runs[name] = slices.Concat(losses, words("--with", file, "--set", set))
+			runs[name] = slices.Concat(losses, words("--repeat", "2", "--with", file, "--set", set))
 		}
 	}
 	return runs, err
 }
 
-// lossesOverOnePeriod spreads the faults. In real time, repeats of one scenario would all meet the collector
+// lossesOverOnePeriod spreads the faults. Repeats of one scenario would all meet the collector
 // at the same point of its period, and so be up to 10 s from the usual recovery.
 func lossesOverOnePeriod(dir string) (files []string, err error) {
 	for delay := time.Second; delay < podCollection; delay += podCollection / 4 {
