@@ -14,8 +14,8 @@ import (
 // Kubernetes' own timers fire at the end of the jump in which they fall due. A change sets off a chain
 // of short ones, so strides start small after it, and grow with the time for which nothing has happened.
 //
-// Two medium strides just cover 5 s, of which Kubernetes' periods are multiples, so its loops keep near their pace. And a
-// timer that has been set twice for 20 s fires a stride after one that was set for 40 s, and not in a race with it.
+// Two medium strides just cover 5 s, of which Kubernetes' periods are multiples, so its loops keep near their pace. And a timer
+// that has been set twice for 20 s fires a medium stride after one that was set for 40 s, and not in a race with it.
 //
 // What ends a longer calm is mostly a timeout of whole minutes, which began with the last change. So the longest
 // strides divide a minute, and are counted from just after that change. A kubelet renews its lease in each.

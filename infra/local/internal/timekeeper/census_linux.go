@@ -70,12 +70,17 @@ func (c *census) take() (changed bool) {
 
 // list reads the host's long list only if the cluster's short one has changed, or does not have every member.
 func (c *census) list() []int {
-	inside := ids(fmt.Sprintf("/proc/%d/root/proc", c.init))
+	own := fmt.Sprintf("/proc/%d/root/proc", c.init)
+	inside := ids(own)
 	if c.onHost || len(inside) == 0 || !slices.Equal(inside, c.inside) {
 		if time.Since(c.listed) > censusLasts {
 			clear(c.strangers)
 		}
 		c.host, c.inside, c.listed = ids("/proc"), inside, time.Now()
+		// The end of a process that began meanwhile would go unseen.
+		if !slices.Equal(ids(own), inside) {
+			c.inside = nil
+		}
 	}
 	return c.host
 }
