@@ -71,7 +71,11 @@ func (b *bench) print() error {
 	if err := table.Flush(); err != nil {
 		return err
 	}
-	if fmt.Println("\nThe catalogue took", b.profile.top(5)); missed == 0 {
+	// A run that an earlier bench made has no profile.
+	if len(b.profile) > 0 {
+		fmt.Println("\nThe catalogue took", b.profile.top(5))
+	}
+	if missed == 0 {
 		return nil
 	}
 	return fmt.Errorf("%d targets were missed", missed)
