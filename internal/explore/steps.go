@@ -44,6 +44,7 @@ func (s Subject) stepsOf(t Trial, stage Stage) steps {
 		all = slices.Concat(s.actions(resting), s.lifts(resting))
 	}
 	// A call may be made only once another fault has been lifted, so the faults that take lifting go inside.
+	// Of two such, the inner one must land before the outer one is lifted.
 	groups := byMoment(atCalls)
 	slices.SortStableFunc(groups, func(a, b []Fault) int { return cmp.Compare(depth(b), depth(a)) })
 	for _, faults := range groups {

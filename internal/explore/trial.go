@@ -67,7 +67,7 @@ func (t Trial) sound() bool {
 		// After a move, hosting goes on meaning the node that the pod has left.
 		astray := f.namesNode() && f.At.Stage > Move && slices.Contains(t.Stages, Move)
 		// The pod on the new node goes soon after its claim.
-		gone := f.Kind.ofNode() && f.At.Place == OnNewHost && t.has(DeleteClaim)
+		gone := f.Kind.ofNode() && f.At.Place == OnNewHost && Trial{Faults: t.faultsIn(Move)}.has(DeleteClaim)
 		if astray || gone || slices.ContainsFunc(t.Faults[:i], f.clashesWith) {
 			return false
 		}
