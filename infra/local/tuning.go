@@ -17,7 +17,7 @@ type goRuntime struct {
 	oneThread bool
 	// lessGC trades memory for the collections that a small heap needs while it grows.
 	lessGC bool
-	// bareMiB is about three times what the program keeps in a bare cluster.
+	// bareMiB is its limit in a bare cluster, where it keeps well under that.
 	bareMiB int
 }
 
