@@ -116,18 +116,23 @@ func (b moduleBuild) writeScratchModule(ctx context.Context, dir string) error {
 }
 
 // A downloadedModule is in Go's own cache.
-type downloadedModule struct{ Dir, GoMod, Sum string }
+type downloadedModule struct{ Dir, GoMod, Sum, Error string }
 
 func (m module) download(ctx context.Context, scratch string) (got downloadedModule, err error) {
 	if err := startModule(scratch); err != nil {
 		return got, err
 	}
 	reply, err := runGo(ctx, scratch, "", "mod", "download", "-json", m.Path+"@"+m.Version)
-	if err != nil {
+	unread := json.Unmarshal(reply, &got)
+	switch {
+	case strings.Contains(got.Error, "GOTOOLCHAIN=local"):
+		return got, fmt.Errorf("%s: install that Go, or set GOTOOLCHAIN=auto", got.Error)
+	case got.Error != "":
+		return got, errors.New(got.Error)
+	case err != nil:
 		return got, err
-	}
-	if err := json.Unmarshal(reply, &got); err != nil {
-		return got, fmt.Errorf("reading the reply of go mod download: %w", err)
+	case unread != nil:
+		return got, fmt.Errorf("reading the reply of go mod download: %w", unread)
 	}
 	return got, compareSums(m.Path, got.Sum, cmp.Or(moduleSums[m], got.Sum))
 }

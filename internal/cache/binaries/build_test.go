@@ -69,6 +69,15 @@ func TestGoToolHonoursReplaceDirectives(t *testing.T) {
 	g.Expect(moduleBuild{module: tool}.writeScratchModule(t.Context(), t.TempDir())).To(MatchError(errChecksum))
 }
 
+func TestAModuleThatNeedsANewerGoSaysHowToGetIt(t *testing.T) {
+	future := module{"example.com/future", "v1.0.0"}
+	moduleProxy(t, map[module]map[string]string{future: {"go.mod": "module example.com/future\ngo 1.999.0\n"}})
+	t.Setenv("GOTOOLCHAIN", "local")
+	_, err := future.download(t.Context(), t.TempDir())
+	NewWithT(t).Expect(err).To(
+		MatchError(MatchRegexp(`^example.com/future@v1.0.0 requires go >= 1.999.0 .*, or set GOTOOLCHAIN=auto$`)))
+}
+
 func TestStagingModulesAreTakenAtTheirPublishedVersion(t *testing.T) {
 	build := moduleBuild{module: module{"k8s.io/kubernetes", "v1.37.2"}, siblings: "v0.37.2"}
 	ours, err := build.scratchGoMod([]byte("module k8s.io/kubernetes\ngo 1.26.0\ngodebug default=go1.26\nreplace k8s.io/api => ./staging/src/k8s.io/api\n"))

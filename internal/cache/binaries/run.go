@@ -54,7 +54,7 @@ func (c *Cache) Say(format string, args ...any) {
 	_, _ = fmt.Fprintf(c.progress, format+"\n", args...)
 }
 
-// Run returns what a command prints. Its error ends with the command's last lines.
+// Run returns what a command prints, even if it fails. Its error ends with the command's last lines.
 func Run(ctx context.Context, dir string, env []string, program string, args ...string) ([]byte, error) {
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir = dir
@@ -71,7 +71,7 @@ func Run(ctx context.Context, dir string, env []string, program string, args ...
 	if err != nil {
 		lines := strings.Split(strings.TrimSpace(string(stdout)+stderr.String()), "\n")
 		last := strings.Join(lines[max(0, len(lines)-15):], "\n")
-		return nil, fmt.Errorf("%s %s: %w\n%s", filepath.Base(program), args[0], err, last)
+		return stdout, fmt.Errorf("%s %s: %w\n%s", filepath.Base(program), args[0], err, last)
 	}
 	return stdout, nil
 }
