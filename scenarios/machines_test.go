@@ -12,6 +12,7 @@ import (
 
 	. "github.com/onsi/gomega"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubewedge/wedge/infra"
 	"github.com/kubewedge/wedge/internal/kube/kubeversion"
@@ -85,6 +86,28 @@ func TestUndoBringsAMachineBack(t *testing.T) {
 	withFixture(t, func(ctx context.Context, f *fixture) {
 		f.Expect(f.do(ctx, "cutOff: {node: a-1}", "stopNode: {node: a-1}", "undo: {step: cutOff}")).
 			To(MatchError(ContainSubstring("one is no longer cut off, but stopped")))
+	})
+}
+
+func TestAnOutageEndsWithItsMachine(t *testing.T) {
+	for _, step := range []string{"cutOff", "stopNode"} {
+		withFixture(t, func(ctx context.Context, f *fixture) {
+			f.Expect(f.do(ctx, step+": {node: a-1}")).To(Succeed())
+			f.RecordMachine("one", state.Destroyed)
+			f.Expect(f.Run(ctx, []Step{{Undo: &Undo{Step: step}}})).To(Succeed())
+			f.Expect(f.asked).To(HaveLen(1))
+		})
+	}
+}
+
+func TestALostNodeNeedNotWaitForItsFinalizers(t *testing.T) {
+	withFixture(t, func(ctx context.Context, f *fixture) {
+		f.Testbed.Cluster = ownMachines{fakeCluster: f.fakeCluster}
+		node := f.NodeObject("one").DeepCopy()
+		node.Finalizers, node.DeletionTimestamp = []string{"example.com/drain"}, new(metav1.Now())
+		f.see(node)
+		f.Expect(f.do(ctx, "terminateNode: {node: a-1, deleteNode: true}")).To(Succeed())
+		f.Expect(f.api.Actions()).To(ContainElement(HaveField("GetVerb()", "delete")))
 	})
 }
 

@@ -51,7 +51,9 @@ func (c cutOff) inject(ctx context.Context, in *Injector) (confirm, error) {
 const retransmission = 1100 * time.Millisecond
 
 func (in *Injector) reconnect(ctx context.Context, node string) (confirm, error) {
-	if is := in.Machine(node); is != state.CutOff {
+	if is := in.Machine(node); is == state.Destroyed {
+		return goneSince(node), nil
+	} else if is != state.CutOff {
 		return nil, fmt.Errorf("%s is no longer cut off, but %s", node, is)
 	}
 	// The kubelet's connections take their time to recover, however short the scenario's deadline is.

@@ -68,6 +68,12 @@ func (in *Injector) terminate(ctx context.Context, node string, deleteNode bool)
 		return in.leaveToCloudController(ctx, node)
 	}
 	err := in.Client.CoreV1().Nodes().Delete(ctx, node, metav1.DeleteOptions{})
+	// How long the owner of a finalizer keeps the Node is part of what is under test.
+	if object := in.NodeObject(node); object != nil && len(object.Finalizers) > 0 {
+		return in.once(fmt.Sprintf("machine %s is gone, and its Node is being deleted", node), func(v *history.View) string {
+			return history.Unless(v.Nodes[node] == nil || v.Nodes[node].DeletionTimestamp != nil, "Node %s is not being deleted", node)
+		}), client.IgnoreNotFound(err)
+	}
 	return in.once(fmt.Sprintf("machine %s and its Node are gone", node), func(v *history.View) string {
 		return history.Unless(v.Nodes[node] == nil, "Node %s still exists", node)
 	}), client.IgnoreNotFound(err)
@@ -123,11 +129,18 @@ func (in *Injector) findWithPower(ctx context.Context, target Target) (string, e
 func (in *Injector) recordStopped(node string) {
 	in.RecordMachine(node, state.Stopped)
 	in.onUndo(func(ctx context.Context) (confirm, error) {
-		if is := in.Machine(node); is != state.Stopped {
+		if is := in.Machine(node); is == state.Destroyed {
+			return goneSince(node), nil
+		} else if is != state.Stopped {
 			return nil, fmt.Errorf("%s is no longer stopped, but %s", node, is)
 		}
 		return in.powerOn(ctx, node)
 	})
+}
+
+// goneSince lets an outage end with its machine, which an autoscaler or a remedy may have replaced.
+func goneSince(node string) confirm {
+	return proven("machine %s has been terminated since, so nothing is left to undo", node)
 }
 
 type startNode struct{ Target }

@@ -18,6 +18,8 @@ type Cloud struct {
 	// Controller says that the component is the cloud controller manager. It is installed
 	// first, and kubelets wait for it to initialize their Nodes, so its pods must tolerate that taint.
 	Controller bool `yaml:"controller,omitempty"`
+	// Autoscaler says that the component launches nodes for pending pods. A search then leaves all workers to it.
+	Autoscaler bool `yaml:"autoscaler,omitempty"`
 }
 
 func (c *Component) isCloudController() bool { return c.Cloud != nil && c.Cloud.Controller }

@@ -52,6 +52,11 @@ func (s *Search) noteFinding(ctx context.Context, c suspect, stock observation) 
 		return err
 	}
 	scenario.Expect = s.Subject.shouldHold(c.Symptom, stock)
+	// The scenario requires an autoscaler, so only an expectation that names it lets it do better.
+	if by := s.Subject.Autoscaler; by != "" && scenario.Expect[0].With == "" {
+		scenario.Expect = append([]scenarios.Expectation{scenario.Expect[0]}, scenario.Expect...)
+		scenario.Expect[0].With = by
+	}
 	var cutShort error
 	doubt := "no control was seen to pass"
 	for _, control := range s.Subject.controls(c.Trial) {

@@ -93,6 +93,10 @@ func (s Subject) base(t Trial, prefix string) *scenarios.Scenario {
 	if moves || t.has(LoseNode) {
 		scenario.Requires.Driver = []scenarios.Trait{scenarios.Attaches}
 	}
+	if s.Autoscaler != "" {
+		scenario.Requires.With = []string{s.Autoscaler}
+		scenario.Nodes = []scenarios.NodeGroup{{Group: "fleet", Zone: "a"}}
+	}
 	if !slices.Contains(t.Stages, Create) {
 		scenario.Workload, scenario.Precondition = s.ledger(), "settled"
 	}

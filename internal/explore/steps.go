@@ -25,6 +25,8 @@ const (
 	comeback = 90 * time.Second
 	// pause lets something act on a workload that is at rest.
 	pause = time.Minute
+	// retirement lets an autoscaler remove a node within the stage that has emptied it.
+	retirement = 3 * time.Minute
 )
 
 const ledger = "ledger"
@@ -70,15 +72,16 @@ func (s Subject) begin(stage Stage) steps {
 			Merge: scenarios.Inline(fmt.Sprintf(`{"spec":{"replicas":%d}}`, replicas)),
 		}}}
 	}
+	emptied := lo.Ternary(s.Autoscaler != "", steps{wait(retirement)}, nil)
 	switch stage {
 	case Create:
 		return steps{{Deploy: new(s.ledger())}}
 	case Write:
 		return steps{wait(pause)}
 	case Move:
-		return steps{{Move: &scenarios.Move{}}}
+		return append(steps{{Move: &scenarios.Move{}}}, emptied...)
 	case ScaleDown:
-		return scale(0)
+		return append(scale(0), emptied...)
 	case ScaleUp:
 		return scale(s.ledger().Replicas)
 	}

@@ -24,10 +24,10 @@ func (s *Search) onStock(ctx context.Context, c suspect, times int) (o observati
 }
 
 func (s *Search) runOnStock(ctx context.Context, c suspect, t Trial, repeat int) (observation, error) {
-	scenario, err := s.Subject.plain(t, c.Symptom)
+	scenario, err := s.Subject.WithOwnNodes().plain(t, c.Symptom)
 	// Harm ends a plain trial before it is known whether it would settle.
 	if c.Rule == "" {
-		scenario, err = s.Subject.traced(t, c.name())
+		scenario, err = s.Subject.WithOwnNodes().traced(t, c.name())
 	}
 	if err != nil {
 		return observation{}, err
@@ -54,7 +54,7 @@ func (s *Search) noteStock(c suspect, stock observation) error {
 	}
 	c.failed, _ = c.asBadIn(stock)
 	c.Trial = stock.trial.upTo(c.stage)
-	scenario, err := s.Subject.plain(c.Trial, c.Symptom)
+	scenario, err := s.Subject.WithOwnNodes().plain(c.Trial, c.Symptom)
 	if err != nil {
 		return err
 	}

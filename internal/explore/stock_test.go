@@ -87,6 +87,21 @@ func TestFaultsAtADriversOwnCallsComeAtTheCallsAroundThem(t *testing.T) {
 	}
 }
 
+func TestAnAutoscalerLaunchesEveryWorkerExceptOnStockKubernetes(t *testing.T) {
+	subject := remedy
+	subject.Autoscaler = "mine"
+	w := &world{component: []bug{when("safe-detach", is(CutOff))}}
+	g, found := NewWithT(t), w.explore(t, subject, 1, 60)
+	g.Expect(w.jobs).To(ContainElement(HaveField("Stock", true)))
+	for _, j := range w.jobs {
+		g.Expect(j.Scenario.Nodes[0].Count > 0).To(Equal(j.Stock), j.Scenario.Name)
+		g.Expect(j.Scenario.Requires.With).To(HaveLen(lo.Ternary(j.Stock, 0, 1)), j.Scenario.Name)
+	}
+	g.Expect(fileOfFinding(g, found.Findings[0]).Expect[0].With).To(Equal("mine"))
+	g.Expect(found.Coverage).To(ContainElement(HaveField("Moment", "move: the kubelet asks to delete pods")))
+	g.Expect(found.Coverage).NotTo(ContainElement(HaveField("Moment", HavePrefix("create: the kubelet asks"))))
+}
+
 func TestStockBehaviourClearsNoDoubtAboutAComponent(t *testing.T) {
 	flaky := func(j Job) string { return lo.Ternary(j.Repeat == 2, "", when("safe-detach", is(LoseNode))(j)) }
 	w := &world{component: []bug{flaky}, stock: []bug{when("safe-detach", is(CutOff))}}

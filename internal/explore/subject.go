@@ -19,6 +19,14 @@ type Subject struct {
 	Replicas   int
 	// Moves is set if a volume can follow its pod to another node.
 	Moves bool
+	// Autoscaler names the component that launches the workers, if one does.
+	Autoscaler string
+}
+
+// WithOwnNodes has workers from the start, as stock Kubernetes needs.
+func (s Subject) WithOwnNodes() Subject {
+	s.Autoscaler = ""
+	return s
 }
 
 // A Component is one under test.

@@ -71,6 +71,9 @@ func subjectOf(j job) (explore.Subject, error) {
 	for _, c := range j.with {
 		declared := explore.Component{Name: c.Name, Runs: c.Runs(), Stores: c.Storage != nil}
 		subject.Components = append(subject.Components, declared)
+		if c.Cloud != nil && c.Cloud.Autoscaler {
+			subject.Autoscaler = c.Name
+		}
 		if c.Storage != nil && (j.storageClass == "" || j.storageClass == c.Storage.Class) {
 			subject.Moves = slices.Contains(c.Storage.Traits, scenarios.Attaches)
 		}
@@ -108,6 +111,9 @@ func (r *Run) prepareSearch(ctx context.Context, subject explore.Subject, templa
 	}
 	p, err := r.prepare(ctx, []job{first})
 	if err != nil {
+		return nil, err
+	}
+	if life, err = subject.WithOwnNodes().Life(); err != nil {
 		return nil, err
 	}
 	life.Stock = true

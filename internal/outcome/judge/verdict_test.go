@@ -15,8 +15,9 @@ func TestVerdicts(t *testing.T) {
 		{Kubernetes: "1.34", Outcome: scenarios.Recovered, After: 6 * time.Minute, Within: 8 * time.Minute},
 		{Kubernetes: "1.24", Outcome: scenarios.Harmed, Rule: "safe-detach", Also: "durable-writes"},
 		{With: "remedy", Outcome: scenarios.Recovered, Within: 3 * time.Minute},
+		{With: "named", Outcome: scenarios.Recovered},
 	}}
-	s.Requires.With = []string{"required"}
+	s.Requires.With = []string{"required", "named"}
 	stuck := Judgement{Outcome: scenarios.Stuck, BySymptom: true, Evidence: []string{"Multi-Attach error"}}
 	recovered := func(minutes time.Duration) Judgement {
 		return Judgement{Outcome: scenarios.Recovered, Symptom: true, BySymptom: true, Recovery: minutes * time.Minute}
@@ -63,6 +64,7 @@ func TestVerdicts(t *testing.T) {
 		"a component may be sooner":         {34, []Component{stranger}, recovered(1), results.Pass},
 		"a component may be better":         {22, []Component{stranger}, unaffected, results.Pass},
 		"but not one that it requires":      {22, []Component{{Name: "required"}}, unaffected, results.Fail},
+		"unless it names that one too":      {22, []Component{{Name: "named"}}, unaffected, results.Pass},
 		"a component may not be worse":      {34, []Component{stranger}, stuck, results.Fail},
 		"the scenario names the component":  {34, []Component{remedy}, recovered(7), results.Fail},
 		"its own promise outranks that":     {34, []Component{modest}, stuck, results.Pass},

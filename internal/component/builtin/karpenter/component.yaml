@@ -4,7 +4,7 @@ name: karpenter
 summary: The real Karpenter, on a stand-in for EC2. Pending pods make nodes appear, and idle nodes go. It takes @VERSION.
 parameters: {consolidationPolicy: WhenEmptyOrUnderutilized, consolidateAfter: 1m}
 namespace: kube-system
-cloud: {}
+cloud: {autoscaler: true}
 manifests: [manifests.yaml]
 helm:
   chart: charts/karpenter
