@@ -45,7 +45,9 @@ func (t *Trace) inject(ctx context.Context, in *Injector) (confirm, error) {
 	all, err := audit.All(ctx, host)
 	seen := 0
 	for _, write := range all[min(len(before), len(all)):] {
-		if call := in.callOf(write); call.Service+call.Component != "" {
+		call := in.callOf(write)
+		elsewhere := aboutPods(write.Resource) && write.Namespace != in.Namespace
+		if call.Component != "" || call.Service != "" && !elsewhere {
 			in.History.Append(history.Record{Call: &call})
 			seen++
 		}

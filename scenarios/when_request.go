@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/kubewedge/wedge/infra"
@@ -17,6 +18,7 @@ import (
 )
 
 // A Request picks one API request. For a kubelet, no node means any worker's, and notHosting means any but the host's.
+// Of a service's requests about pods, only those in the trial's namespace count.
 type Request struct {
 	Caller `yaml:",inline"`
 	// Verb is the request's.
@@ -34,6 +36,9 @@ func (r *Request) String() string {
 func (r *Request) requests() requests { return requests{Service: r.service(), resource: r.Resource} }
 
 func (r *Request) anyKubelet() bool { return r.Service == protocol.Kubelet && r.Target == Target{} }
+
+// aboutPods marks the requests that Kubernetes also makes for components, whose pods come and go at their own times.
+func aboutPods(resource string) bool { return strings.HasPrefix(resource+"/", "pods/") }
 
 func (r *Request) check(v *validator, at string) {
 	at += ".request"
@@ -108,6 +113,9 @@ func (r *Request) hold(ctx context.Context, in *Injector, afterEffect bool, caug
 	trap := protocol.Trap{
 		Name: fmt.Sprint("trap-", in.traps), Verb: string(r.Verb), Resource: r.Resource, Skip: max(0, r.Nth-1),
 		AfterEffect: afterEffect,
+	}
+	if r.Component == "" && aboutPods(r.Resource) {
+		trap.Namespace = in.Namespace
 	}
 	watching, stop := context.WithCancel(context.WithoutCancel(ctx))
 	open := func(ctx context.Context, how Ending) (err error) {

@@ -19,6 +19,8 @@ type Trap struct {
 	Service  string `json:"service"`
 	Verb     string `json:"verb"`
 	Resource string `json:"resource"`
+	// Namespace, if it is set, lets the requests of every other pass.
+	Namespace string `json:"namespace,omitempty"`
 	// Skip is how many such requests pass first.
 	Skip int `json:"skip,omitempty"`
 	// AfterEffect holds the reply, and not the request.

@@ -16,6 +16,8 @@ type request struct {
 	resource string // such as nodes or nodes/status
 	verbs    []string
 	name     string // of its one object, if it has one
+
+	namespace string
 }
 
 // classify reads /api/v1/ or /apis/GROUP/VERSION/, followed by
@@ -35,11 +37,12 @@ func classify(in *http.Request) request {
 	if len(path) > 1 && path[0] == "watch" {
 		watch, path = true, path[1:]
 	}
+	var namespace string
 	if len(path) > 2 && path[0] == "namespaces" && path[2] != "status" && path[2] != "finalize" {
-		path = path[2:]
+		namespace, path = path[1], path[2:]
 	}
 
-	r := request{resource: path[0]}
+	r := request{resource: path[0], namespace: namespace}
 	switch {
 	case len(path) > 1:
 		r.name = path[1]

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"testing"
@@ -59,6 +60,15 @@ func TestATrapHoldsOneRequestAndDecidesHowItEnds(t *testing.T) {
 			g.Expect(n.holds.openTrap(t.Context(), c.end)).To(Succeed())
 		})
 	}
+}
+
+func TestATrapInOneNamespaceCountsNoRequestOfAnother(t *testing.T) {
+	set := &trap{Trap: protocol.Trap{Verb: "patch", Resource: "pods/status", Namespace: "trial"}}
+	for _, namespace := range []string{"kube-system", "trial"} {
+		url := "/api/v1/namespaces/" + namespace + "/pods/of-" + namespace + "/status"
+		set.claim(&flight{request: classify(httptest.NewRequestWithContext(t.Context(), http.MethodPatch, url, nil))})
+	}
+	NewWithT(t).Expect(set.object).To(Equal("of-trial"))
 }
 
 func TestATrapNeedsAProxyAndASoundName(t *testing.T) {

@@ -58,7 +58,7 @@ type Write struct {
 	// Time is when the API server got it.
 	Time time.Time
 	// Resource is a plural such as nodes, or nodes/status.
-	Verb, Resource, Name string
+	Verb, Resource, Namespace, Name string
 }
 
 // ByKubernetes names the part of Kubernetes that made the write, with a kubelet's node, or returns "".
@@ -99,7 +99,7 @@ func parse(log io.Reader) (writes []Write, err error) {
 			User                     struct{ Username string }
 			UserAgent, Verb          string
 			RequestReceivedTimestamp time.Time
-			ObjectRef                struct{ Resource, Subresource, Name string }
+			ObjectRef                struct{ Resource, Subresource, Namespace, Name string }
 			ResponseStatus           struct{ Code int }
 		}
 		// The API server may be in the middle of a line.
@@ -112,7 +112,8 @@ func parse(log io.Reader) (writes []Write, err error) {
 			client, _, _ := strings.Cut(event.UserAgent, "/")
 			writes = append(writes, Write{
 				User: event.User.Username, Client: client, Time: event.RequestReceivedTimestamp, Verb: event.Verb,
-				Resource: strings.TrimSuffix(object.Resource+"/"+object.Subresource, "/"), Name: object.Name,
+				Resource:  strings.TrimSuffix(object.Resource+"/"+object.Subresource, "/"),
+				Namespace: object.Namespace, Name: object.Name,
 			})
 		}
 	}
