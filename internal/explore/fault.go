@@ -111,11 +111,6 @@ func (f Fault) family() string {
 // faultsAt lists the faults that fit a moment.
 func (s Subject) faultsAt(m Moment) (faults []Fault) {
 	call, held := m.Call, m.Call != Call{}
-	// No step can name the kubelet of a node that is yet to be launched.
-	ofKubelet := call.Service == protocol.Kubelet && call.Verb != ""
-	if s.Autoscaler != "" && ofKubelet && (m.Stage == Create || m.Stage == ScaleUp || m.ofNewKubelet()) {
-		return nil
-	}
 	for _, kind := range Kinds {
 		fits := held
 		switch kind {

@@ -52,8 +52,8 @@ func (s Subject) observe(t Trial, result results.Trial, records iter.Seq2[histor
 		case r.Step != nil && r.Step.Name == "trace" && r.Step.Status == history.Started && len(began) < len(t.Stages):
 			calls, began = newStageCalls(t.Stages[len(began)], v), append(began, r.Seq)
 		case r.Step != nil && r.Step.Name == "trace" && r.Step.Status == history.Landed && calls != nil:
-			o.moments, o.settled = append(o.moments, calls.moments()...), append(o.settled, calls.stage)
-			calls = nil
+			o.moments = append(o.moments, lo.Filter(calls.moments(), s.reaches)...)
+			o.settled, calls = append(o.settled, calls.stage), nil
 		case calls != nil:
 			calls.add(r, s.ownDisks())
 		}

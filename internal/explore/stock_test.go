@@ -91,7 +91,7 @@ func TestAnAutoscalerLaunchesEveryWorkerExceptOnStockKubernetes(t *testing.T) {
 	subject := remedy
 	subject.Autoscaler = "mine"
 	w := &world{component: []bug{when("safe-detach", is(CutOff))}}
-	g, found := NewWithT(t), w.explore(t, subject, 1, 60)
+	g, found := NewWithT(t), w.explore(t, subject, 1, 200)
 	g.Expect(w.jobs).To(ContainElement(HaveField("Stock", true)))
 	for _, j := range w.jobs {
 		g.Expect(j.Scenario.Nodes[0].Count > 0).To(Equal(j.Stock), j.Scenario.Name)

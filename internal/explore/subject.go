@@ -69,6 +69,12 @@ func (s Subject) life() []Stage {
 	})
 }
 
+// reaches is false of the requests of a kubelet that is yet to be launched when their stage begins. No step can name it.
+func (s Subject) reaches(m Moment, _ int) bool {
+	ofKubelet := m.Call.Service == protocol.Kubelet && m.Call.Verb != ""
+	return s.Autoscaler == "" || !ofKubelet || m.Stage != Create && m.Stage != ScaleUp && !m.ofNewKubelet()
+}
+
 // diskCalls are those of wedge's disk service, by the calls to EC2 that do the same.
 var diskCalls = map[string]string{
 	"CreateVolume": protocol.DiskCreate, "DeleteVolume": protocol.DiskDelete,
