@@ -127,7 +127,8 @@ func (f *fitting) addNodes() {
 	extra := max(0, f.app.Nodes-1)
 	usable := func(group string) bool { return f.ledger.Group == "" || f.ledger.Group == group }
 	for i, group := range f.Nodes {
-		if usable(group.Group) {
+		// A component is to fill an empty group.
+		if usable(group.Group) && (group.Count > 0 || len(f.Requires.With) == 0) {
 			f.Nodes[i].Count += extra
 		}
 	}

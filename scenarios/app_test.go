@@ -82,6 +82,7 @@ func TestPodsThatKeepApartGetNodesToSpare(t *testing.T) {
 	app := statefulApp()
 	app.Replicas, app.Nodes = 3, 3
 	g.Expect(fitted(t, "node-loss/node-kept", app).Nodes[0].Count).To(Equal(4))
+	g.Expect(fitted(t, "aws/node-terminated", app).Nodes[0].Count).To(BeZero(), "Karpenter launches them")
 	s := fitted(t, "scale/replace-nodes", app)
 	g.Expect([]int{s.Nodes[0].Count, s.Steps[0].ResizeGroup.To, s.Steps[1].ResizeGroup.To}).To(Equal([]int{3, 4, 3}))
 }

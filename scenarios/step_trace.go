@@ -13,7 +13,7 @@ import (
 )
 
 // Trace records the writes to the API that services and components make while its steps run.
-// It shows what a when step can be aimed at.
+// It shows what a when step can be aimed at, so it leaves out a service's writes to the pods of other namespaces.
 type Trace struct {
 	// During are the steps to run meanwhile.
 	During []Step `yaml:"during"`

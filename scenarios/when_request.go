@@ -18,7 +18,7 @@ import (
 )
 
 // A Request picks one API request. For a kubelet, no node means any worker's, and notHosting means any but the host's.
-// Of a service's requests about pods, only those in the trial's namespace count.
+// Of a service's requests about pods, those in another namespace than the trial's do not count.
 type Request struct {
 	Caller `yaml:",inline"`
 	// Verb is the request's.

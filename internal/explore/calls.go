@@ -62,12 +62,17 @@ func (c *stageCalls) moments() (moments []Moment) {
 	// The API server and the backend run on one machine, so their times can be compared.
 	slices.SortStableFunc(c.calls, func(a, b timedCall) int { return a.time.Compare(b.time) })
 	place, made := map[Stage]Place{Create: NoPod, ScaleUp: NoNode}[c.stage], map[string]int{}
+	bound := false
 	for _, call := range c.calls {
 		m := Moment{Stage: c.stage, Call: call.Call, Place: place}
 		if c.stage == Move && call.node != "" {
 			m.Place = lo.Ternary(slices.Contains(c.hosts, call.node), OnHost, OnNewHost)
 		}
-		place = c.after(call.Call, place)
+		// The new pod may be waiting for its node to be launched.
+		if m.Place == OnNewHost && !bound && !call.ofKubelet() {
+			m.Place = NoNode
+		}
+		place, bound = c.after(call.Call, place), bound || call.Resource == "pods/binding"
 		kind := m.String() + call.node
 		if made[kind]++; call.Verb != "" {
 			m.Call.Nth = made[kind]
@@ -96,6 +101,8 @@ func (c *stageCalls) after(call Call, place Place) Place {
 		return OnHost
 	case c.stage == Move && (call.Disks == protocol.DiskDetach || diskCalls[call.Cloud] == protocol.DiskDetach):
 		return OnNewHost
+	case c.stage == ScaleDown && call.Cloud == "TerminateInstances":
+		return NoNode
 	}
 	return place
 }

@@ -51,12 +51,7 @@ func (s *Search) noteFinding(ctx context.Context, c suspect, stock observation) 
 	if err != nil {
 		return err
 	}
-	scenario.Expect = s.Subject.shouldHold(c.Symptom, stock)
-	// The scenario requires an autoscaler, so only an expectation that names it lets it do better.
-	if by := s.Subject.Autoscaler; by != "" && scenario.Expect[0].With == "" {
-		scenario.Expect = append([]scenarios.Expectation{scenario.Expect[0]}, scenario.Expect...)
-		scenario.Expect[0].With = by
-	}
+	scenario.Expect = s.Subject.asFloor(s.Subject.shouldHold(c.Symptom, stock))
 	var cutShort error
 	doubt := "no control was seen to pass"
 	for _, control := range s.Subject.controls(c.Trial) {
@@ -99,6 +94,16 @@ func (s Subject) shouldHold(symptom Symptom, stock observation) (all []scenarios
 	return append(all, scenarios.Expectation{Outcome: scenarios.Unaffected})
 }
 
+// asFloor lets an autoscaler do better. The scenario requires it, so that takes an expectation that names it.
+func (s Subject) asFloor(all []scenarios.Expectation) []scenarios.Expectation {
+	named := all[0]
+	if s.Autoscaler == "" || named.With != "" {
+		return all
+	}
+	named.With = s.Autoscaler
+	return append([]scenarios.Expectation{named}, all...)
+}
+
 func whatHappened(o observation) []scenarios.Expectation {
 	rules := append(o.result.BrokenRules(), "", "")
 	return []scenarios.Expectation{{Outcome: o.failures[0].outcome(), Rule: rules[0], Also: rules[1]}}
@@ -114,7 +119,7 @@ func (s *Search) doubt(c suspect, why string) error {
 	if err != nil {
 		return err
 	}
-	scenario.Expect = []scenarios.Expectation{{Outcome: scenarios.Recovered}}
+	scenario.Expect = s.Subject.asFloor([]scenarios.Expectation{{Outcome: scenarios.Recovered}})
 	f, err := newFinding(c, scenario)
 	if f.Doubt = why; err != nil {
 		return err

@@ -89,8 +89,7 @@ func (f Fault) lasts() bool { return f.Kind == Stick && f.At.Call.Cloud == "Atta
 
 // namesNode reports whether the fault's steps must say which node they mean.
 func (f Fault) namesNode() bool {
-	call := f.At.Call
-	return f.Kind.ofNode() || f.Who.Service == protocol.Kubelet || call.Service == protocol.Kubelet && call.Verb != ""
+	return f.Kind.ofNode() || f.Who.Service == protocol.Kubelet || f.At.Call.ofKubelet()
 }
 
 // family is what faults share that are likely to bring out the same bug.

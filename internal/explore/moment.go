@@ -60,6 +60,9 @@ func (c Call) String() string {
 
 func (c Call) reads() bool { return c.Cloud != "" && protocol.CloudCallReads(c.Cloud) }
 
+// ofKubelet reports whether it is a kubelet's request to the API server.
+func (c Call) ofKubelet() bool { return c.Service == protocol.Kubelet && c.Verb != "" }
+
 // ofBackend reports whether the call changes the storage backend or the cloud,
 // which then disagree with the API until the caller has written the result down.
 func (c Call) ofBackend() bool {
@@ -83,7 +86,7 @@ const (
 	OnHost Place = iota
 	// NoPod is before the first pod exists.
 	NoPod
-	// NoNode is before the scheduler has chosen.
+	// NoNode is before the scheduler has chosen, or once the last pod's machine is terminated.
 	NoNode
 	// Selected is once the scheduler has written its choice on the claim, and before the pod is bound.
 	Selected
@@ -104,9 +107,7 @@ func (m Moment) String() string {
 	return fmt.Sprintf("%s: %s%s", m.Stage, m.Call, lo.Ternary(m.ofNewKubelet(), ", on the new node", ""))
 }
 
-func (m Moment) ofNewKubelet() bool {
-	return m.Place == OnNewHost && m.Call.Service == protocol.Kubelet && m.Call.Verb != ""
-}
+func (m Moment) ofNewKubelet() bool { return m.Place == OnNewHost && m.Call.ofKubelet() }
 
 // same leaves the place aside, which may differ between two runs if two calls race.
 func (m Moment) same(other Moment) bool { return m.String() == other.String() }

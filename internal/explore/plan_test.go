@@ -47,6 +47,7 @@ var subjects = rapid.Custom(func(t *rapid.T) Subject {
 	s.Controller = rapid.SampledFrom([]scenarios.Controller{scenarios.Deployment, scenarios.StatefulSet}).Draw(t,
 		"controller")
 	s.Components = []Component{{Name: "mine", Runs: true, Stores: rapid.Bool().Draw(t, "stores")}}
+	s.Autoscaler = rapid.SampledFrom([]string{"", "mine"}).Draw(t, "autoscaler")
 	return s
 })
 
@@ -68,6 +69,17 @@ func TestMomentsFollowThePod(t *testing.T) {
 	} {
 		NewWithT(t).Expect(places).To(HaveKeyWithValue(moment, place))
 	}
+}
+
+func TestNoFaultIsAimedAtANodeThatIsYetToComeOrHasGone(t *testing.T) {
+	places := func(stage Stage, calls ...Call) []Place {
+		c := stageCalls{stage: stage, calls: lo.Map(calls, func(call Call, _ int) timedCall { return timedCall{Call: call} })}
+		return lo.Map(c.moments(), func(m Moment, _ int) Place { return m.Place })
+	}
+	g, patch := NewWithT(t), Call{Verb: "patch", Resource: "nodes"}
+	g.Expect(places(Move, Call{Cloud: "DetachVolume"}, patch, Call{Verb: "create", Resource: "pods/binding"}, patch)).To(
+		HaveExactElements(OnHost, NoNode, NoNode, OnNewHost))
+	g.Expect(places(ScaleDown, Call{Cloud: "TerminateInstances"}, patch)).To(HaveExactElements(OnHost, NoNode))
 }
 
 func TestTheSameSeedGivesTheSamePlanHoweverManyTrialsRunAtOnce(t *testing.T) {

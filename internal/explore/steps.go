@@ -52,7 +52,11 @@ func (s Subject) stepsOf(t Trial, stage Stage) steps {
 	for _, faults := range groups {
 		all = append(steps{s.when(faults, all)}, s.lifts(faults)...)
 	}
-	return slices.Concat(s.actions(inCloud), all, s.lifts(inCloud))
+	all = slices.Concat(s.actions(inCloud), all, s.lifts(inCloud))
+	if s.Autoscaler != "" && (stage == Move || stage == ScaleDown) {
+		all = append(all, wait(retirement))
+	}
+	return all
 }
 
 func depth(faults []Fault) int {
@@ -72,16 +76,15 @@ func (s Subject) begin(stage Stage) steps {
 			Merge: scenarios.Inline(fmt.Sprintf(`{"spec":{"replicas":%d}}`, replicas)),
 		}}}
 	}
-	emptied := lo.Ternary(s.Autoscaler != "", steps{wait(retirement)}, nil)
 	switch stage {
 	case Create:
 		return steps{{Deploy: new(s.ledger())}}
 	case Write:
 		return steps{wait(pause)}
 	case Move:
-		return append(steps{{Move: &scenarios.Move{}}}, emptied...)
+		return steps{{Move: &scenarios.Move{}}}
 	case ScaleDown:
-		return append(scale(0), emptied...)
+		return scale(0)
 	case ScaleUp:
 		return scale(s.ledger().Replicas)
 	}

@@ -36,7 +36,7 @@ func (s *Search) runOnStock(ctx context.Context, c suspect, t Trial, repeat int)
 }
 
 // leftovers are in the order in which a history names them. One that never goes keeps the later ones from going.
-var leftovers = []string{"workload", "pod", "claim", "attachment", "volume"}
+var leftovers = []string{"workload", "pod", "claim", "attachment", "volume", "node"}
 
 // asBadIn finds in another run the same rule broken, or at least as much left unsettled.
 func (s Symptom) asBadIn(other observation) (failed, bool) {

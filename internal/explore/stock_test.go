@@ -98,8 +98,8 @@ func TestAnAutoscalerLaunchesEveryWorkerExceptOnStockKubernetes(t *testing.T) {
 		g.Expect(j.Scenario.Requires.With).To(HaveLen(lo.Ternary(j.Stock, 0, 1)), j.Scenario.Name)
 	}
 	g.Expect(fileOfFinding(g, found.Findings[0]).Expect[0].With).To(Equal("mine"))
-	g.Expect(found.Coverage).To(ContainElement(HaveField("Moment", "move: the kubelet asks to delete pods")))
-	g.Expect(found.Coverage).NotTo(ContainElement(HaveField("Moment", HavePrefix("create: the kubelet asks"))))
+	g.Expect(found.Coverage).To(ContainElement(HaveField("Moment", "move: the kubelet calls unstage on the disk")))
+	g.Expect(found.Coverage).NotTo(ContainElement(HaveField("Moment", ContainSubstring("the kubelet asks"))))
 }
 
 func TestStockBehaviourClearsNoDoubtAboutAComponent(t *testing.T) {

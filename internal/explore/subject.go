@@ -69,11 +69,8 @@ func (s Subject) life() []Stage {
 	})
 }
 
-// reaches is false of the requests of a kubelet that is yet to be launched when their stage begins. No step can name it.
-func (s Subject) reaches(m Moment, _ int) bool {
-	ofKubelet := m.Call.Service == protocol.Kubelet && m.Call.Verb != ""
-	return s.Autoscaler == "" || !ofKubelet || m.Stage != Create && m.Stage != ScaleUp && !m.ofNewKubelet()
-}
+// reaches is false of a launched kubelet's requests. To hold one, it would have to be restarted under the workload.
+func (s Subject) reaches(m Moment, _ int) bool { return s.Autoscaler == "" || !m.Call.ofKubelet() }
 
 // diskCalls are those of wedge's disk service, by the calls to EC2 that do the same.
 var diskCalls = map[string]string{

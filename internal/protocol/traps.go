@@ -19,7 +19,7 @@ type Trap struct {
 	Service  string `json:"service"`
 	Verb     string `json:"verb"`
 	Resource string `json:"resource"`
-	// Namespace, if it is set, lets the requests of every other pass.
+	// Namespace, if it is set, lets the requests that name another pass.
 	Namespace string `json:"namespace,omitempty"`
 	// Skip is how many such requests pass first.
 	Skip int `json:"skip,omitempty"`

@@ -116,11 +116,13 @@ func (r *Run) prepareSearch(ctx context.Context, subject explore.Subject, templa
 	if life, err = subject.WithOwnNodes().Life(); err != nil {
 		return nil, err
 	}
+	// An autoscaler's workers take as much room as any.
+	whole := template.asked(life)
 	life.Stock = true
 	if err := r.prepareClusters(ctx, p, r.entries([]job{template.asked(life)}, p.noClock)); err != nil {
 		return nil, interrupted(ctx, err)
 	}
-	if err := r.fit(p, r.entries(slices.Repeat([]job{first}, explore.MostAtOnce), p.noClock)); err != nil {
+	if err := r.fit(p, r.entries(slices.Repeat([]job{whole}, explore.MostAtOnce), p.noClock)); err != nil {
 		return nil, err
 	}
 	r.display.Printf("That is a volume's life with no fault. The search follows, with up to %d at once.", p.room)

@@ -43,7 +43,7 @@ func (hs *holds) trapNamed(name string) *trap {
 
 // claim takes the flight if it is the one that the trap waits for. The caller holds the lock.
 func (t *trap) claim(f *flight) {
-	elsewhere := t.Namespace != "" && t.Namespace != f.namespace
+	elsewhere := t.Namespace != "" && f.namespace != "" && t.Namespace != f.namespace
 	if elsewhere || t.Service != f.service || t.Resource != f.resource || !slices.Contains(f.verbs, t.Verb) {
 		return
 	}

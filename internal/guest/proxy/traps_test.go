@@ -69,6 +69,10 @@ func TestATrapInOneNamespaceCountsNoRequestOfAnother(t *testing.T) {
 		set.claim(&flight{request: classify(httptest.NewRequestWithContext(t.Context(), http.MethodPatch, url, nil))})
 	}
 	NewWithT(t).Expect(set.object).To(Equal("of-trial"))
+
+	set = &trap{Trap: protocol.Trap{Verb: "list", Resource: "pods", Namespace: "trial"}}
+	set.claim(&flight{request: classify(httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/api/v1/pods", nil))})
+	NewWithT(t).Expect(set.matched).To(Equal(1), "a list of all pods has the trial's too")
 }
 
 func TestATrapNeedsAProxyAndASoundName(t *testing.T) {

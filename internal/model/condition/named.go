@@ -36,7 +36,7 @@ var checks = []struct {
 	{Named{"healthy", "Every workload has its pods, all ready on machines that are up, " +
 		"each ledger is writing, and no failed pod remains."}, (*history.View).Unhealthy},
 	{Named{"settled", "Every workload is healthy, and no pod, claim, attachment or volume remains " +
-		"that was deleted or is no longer wanted."}, (*history.View).WhyUnsettled},
+		"that was deleted or is no longer wanted, nor a Node that was deleted."}, (*history.View).WhyUnsettled},
 	{Named{"scheduled", "Every workload has its pods, and each has a node."}, unscheduled},
 	{Named{"volumeInUse", "A volume is attached, and its node's status lists every attached volume as in use."}, volumeNotInUse},
 	{Named{"claimPinned", "The scheduler has selected a node for a claim that is not yet bound."}, noClaimPinned},

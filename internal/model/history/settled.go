@@ -37,6 +37,11 @@ func (v *View) Unsettled() (kind, why string) {
 			return "volume", fmt.Sprintf("volume %s is %s, and has not gone", volume.Name, volume.Status.Phase)
 		}
 	}
+	for _, node := range v.Nodes.Sorted() {
+		if node.DeletionTimestamp != nil {
+			return "node", fmt.Sprintf("node %s has not gone", node.Name)
+		}
+	}
 	return "", ""
 }
 

@@ -55,4 +55,10 @@ func TestAClusterSettlesOnceAllThatWasDeletedHasGone(t *testing.T) {
 	g.Expect(left()).To(Equal("volume"))
 	volume.Spec.PersistentVolumeReclaimPolicy = corev1.PersistentVolumeReclaimRetain
 	g.Expect(left()).To(BeEmpty())
+
+	node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: "one", DeletionTimestamp: new(metav1.Now())}}
+	put(node)
+	g.Expect(left()).To(Equal("node"))
+	remove(node)
+	g.Expect(left()).To(BeEmpty())
 }

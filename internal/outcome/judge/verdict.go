@@ -42,8 +42,8 @@ func Expect(s *scenarios.Scenario, version kubeversion.Version, with []Component
 	}
 	e := slices.MinFunc(candidates, stricter)
 	want := &results.Expected{Outcome: e.Outcome, WithinSeconds: e.Within.Seconds(), Rule: e.Rule, Also: e.Also}
-	// The scenario was written for the components that it requires. Any other may improve on it, as may one that it names.
-	want.AtLeast = e.With != "" ||
+	// The scenario was written for the components that it requires. Any other may improve on it, as may one that is named or promises.
+	want.AtLeast = len(promised) > 0 ||
 		slices.ContainsFunc(with, func(c Component) bool { return !slices.Contains(s.Requires.With, c.Name) })
 	if !want.AtLeast {
 		want.AfterSeconds, want.Evidence = e.After.Seconds(), e.Evidence
