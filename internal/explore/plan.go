@@ -31,6 +31,8 @@ type plan struct {
 	parents []parent
 	// given has the keys of the trials so far, calls the moments that have been seen, and states the outlines.
 	given, calls, states map[string]bool
+	// racy has the repeated requests for which a trial has waited in vain.
+	racy []Moment
 }
 
 // newPlan takes what the life with no fault has shown.
@@ -71,7 +73,8 @@ func (p *plan) next() (Trial, bool) {
 
 // give reports whether the trial is worth running, and new.
 func (p *plan) give(t Trial) bool {
-	if !t.sound() || p.given[t.key()] {
+	racy := slices.ContainsFunc(t.Faults, func(f Fault) bool { return slices.ContainsFunc(p.racy, f.At.same) })
+	if racy || !t.sound() || p.given[t.key()] {
 		return false
 	}
 	p.given[t.key()] = true
@@ -81,6 +84,9 @@ func (p *plan) give(t Trial) bool {
 // learn takes a trial that has run. One that has failed leads nowhere: more faults would only hide its cause.
 // So what it has reached is still news when another trial does.
 func (p *plan) learn(t Trial, o observation) {
+	if o.missed() && len(t.Faults) == 1 && t.Faults[0].At.Call.Nth > 1 {
+		p.racy = append(p.racy, t.Faults[0].At)
+	}
 	if !o.passed() || len(t.Faults) == mostFaults {
 		return
 	}

@@ -117,6 +117,25 @@ func TestNoFaultIsAimedAtTheNodeThatThePodHasLeft(t *testing.T) {
 	g.Expect(trialOf(remedy.life(), moved, cut).sound()).To(BeFalse())
 }
 
+func TestNoFaultIsAimedAtTheKubeletOfALostNode(t *testing.T) {
+	report := Call{Caller: Caller{Service: "kubelet"}, Verb: "patch", Resource: "pods/status"}
+	for stage, sound := range map[Stage]bool{Write: false, Delete: false, ScaleUp: true} {
+		trial := trialOf(remedy.life(), Fault{Kind: LoseNode, At: atRest}, Fault{Kind: Fail, At: Moment{Stage: stage, Call: report}})
+		NewWithT(t).Expect(trial.sound()).To(Equal(sound), "%s", stage)
+	}
+}
+
+func TestARepeatedRequestThatCameOfARaceIsSoonLeftAlone(t *testing.T) {
+	again := func(f Fault) bool { return f.At.Call.Service == "provisioner" && f.At.Call.Nth == 2 }
+	w := &world{component: []bug{when("missed", again)}}
+	w.extra = func(_ Trial, stage Stage) string {
+		return lo.Ternary(stage == Delete, "provisioner delete persistentvolumes", "")
+	}
+	w.explore(t, remedy, 1, 300)
+	aimed := lo.Filter(w.jobs, func(j Job, _ int) bool { return slices.ContainsFunc(j.Trial.Faults, again) })
+	NewWithT(t).Expect(len(aimed)).To(BeElementOf(1, 2))
+}
+
 func TestAnySeedReachesEachKindOfFaultAndCallEarly(t *testing.T) {
 	life := lifeOf(t, &world{}, remedy)
 	rapid.Check(t, func(t *rapid.T) {

@@ -78,7 +78,11 @@ func (t Trial) sound() bool {
 // clashesWith takes a fault that comes no later.
 func (f Fault) clashesWith(earlier Fault) bool {
 	ends := func(f Fault) bool { return f.Kind == Fail || f.Kind == LoseReply }
+	lost := earlier.Kind == LoseNode && (earlier.At == atRest || earlier.At.Stage < f.At.Stage)
 	switch {
+	case lost && f.At.Call.ofKubelet() && kubeletAt(f.At).Hosting != "":
+		// The step would name the kubelet that has gone.
+		return true
 	case f.Kind.ofNode() && earlier.Kind.ofNode():
 		return earlier.Kind == LoseNode || earlier.At.Stage == f.At.Stage
 	case f.Who.Service == "kubelet" && earlier.Kind.ofNode(), f.Kind.ofNode() && earlier.Who.Service == "kubelet":
