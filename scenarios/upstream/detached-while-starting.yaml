@@ -4,6 +4,7 @@ name: upstream/detached-while-starting
 summary: A node is cut off from the API server just as it mounts a disk, before its pod has been reported running.
 requires: {driver: [attaches, injectable]}
 nodes: [{zone: a, count: 2}]
+workload: {name: canary, ledger: Pod, claims: []}
 steps:
   - when:
       disks: stage
